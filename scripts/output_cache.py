@@ -1,0 +1,42 @@
+"""Keep encoder outputs on disk, so that refitting and measuring run each input once."""
+
+import hashlib
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from entails.encoder.cache import RECIPE, cache_root
+from entails.encoder.runner import Encoder
+from entails.encoder.tokens import Tokens
+
+Outputs = dict[Tokens, NDArray[np.float32]]
+
+
+def keep_outputs(path: Path | None = None) -> None:
+    """From now on, every encoder in this process looks its inputs up before it runs them."""
+    cache_root().mkdir(parents=True, exist_ok=True)
+    database = sqlite3.connect(path or cache_root() / "outputs.sqlite", timeout=120)
+    database.execute("pragma journal_mode=wal")
+    database.execute("create table if not exists outputs (key blob primary key, row blob)")
+    compute = Encoder.outputs
+
+    def outputs(self: Encoder, inputs: Sequence[Tokens]) -> Outputs:
+        model = (self.checkpoint.name, self.runtime.precision, RECIPE)
+        keys = {t: hashlib.sha256(repr((model, t.ids)).encode()).digest() for t in inputs}
+        found: Outputs = {}
+        for tokens, key in keys.items():
+            if hit := database.execute("select row from outputs where key=?", (key,)).fetchone():
+                found[tokens] = np.frombuffer(hit[0], np.float32)
+        missing = [tokens for tokens in keys if tokens not in found]
+        for start in range(0, len(missing), 128):
+            fresh = compute(self, missing[start : start + 128])
+            with database:
+                rows = [(keys[tokens], row.tobytes()) for tokens, row in fresh.items()]
+                database.executemany("replace into outputs values (?, ?)", rows)
+            found |= fresh
+        return found
+
+    Encoder.outputs = outputs  # type: ignore[method-assign]

@@ -1,0 +1,288 @@
+"""The commands that take files of pairs: predict, evaluate, train and reproduce."""
+
+import sys
+from contextlib import ExitStack
+from itertools import chain, tee
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import entails
+from entails.cli import options
+from entails.cli.output import BadRows, print_json, progress, require_writable, say, write_page
+from entails.errors import InputError
+
+
+def predict(
+    pairs_file: options.PairsFile,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", help="Write here. An interrupted run then resumes."),
+    ] = None,
+    model: options.Model = "base",
+    format: Annotated[
+        str | None,
+        typer.Option(help="jsonl, json, csv, tsv, xlsx, parquet or run; else by the extension."),
+    ] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished run.")] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    explain: options.Explain = False,
+    threshold: options.Threshold = None,
+    threads: options.Threads = None,
+    precision: options.Precision = "int8",
+    device: options.Device = "cpu",
+    text_column: options.Column = None,
+    hypothesis_column: options.Column = None,
+    label_column: options.Column = None,
+    id_column: options.Column = None,
+    question_column: options.Column = None,
+    sheet: options.Column = None,
+    labels: options.Labels = None,
+) -> None:
+    """Judge every pair of a file, in order."""
+    from entails.encoder.runner import Runtime
+    from entails.formats.pair_files import PairFile
+    from entails.formats.results import format_of
+    from entails.runs.cluster import ClusterWorkers
+    from entails.runs.predict import Run
+    from entails.runs.workers import LocalWorkers
+    from entails.training.storage import fingerprint
+
+    output = None if output == "-" else output
+    require_writable(output, pairs_file)
+    kind = format_of(output, format)
+    layout = options.layout(
+        labels,
+        text=text_column,
+        hypothesis=hypothesis_column,
+        label=label_column,
+        id=id_column,
+        question=question_column,
+        sheet=sheet,
+    )
+    source = PairFile(pairs_file, layout, gold=False)
+    judge = entails.load(
+        model, threshold=threshold, threads=threads, precision=precision, device=device
+    )
+    workers = (
+        ClusterWorkers(judge, scheduler, explain)
+        if scheduler
+        else LocalWorkers(judge, Runtime(threads).cores, explain)
+    )
+    bad = BadRows()
+    with workers, ExitStack() as stack:
+        update = (
+            stack.enter_context(progress("Judging")) if output or not sys.stdout.isatty() else None
+        )
+
+        def report(run: Run, messages: list[str]) -> None:
+            if run.resumed and run.rows == run.resumed:
+                say(f"Resuming after {run.resumed:,} rows.")
+            for message in messages:
+                bad.add(message)
+            if update and run.rows:
+                update(run.rows, source.expected_rows)
+
+        run = Run(source, workers, kind, report)
+        if output:
+            settings = {"model": fingerprint(judge), "version of entails": entails.__version__}
+            run.to_file(
+                output, settings | {"choice of options": repr((layout, explain))}, restart=restart
+            )
+        else:
+            run.to_stream(sys.stdout.buffer)
+    if output:
+        say(f"Wrote {run.rows:,} rows to {output}")
+    if run.errors:
+        raise InputError(f"{run.errors:,} of {run.rows:,} rows could not be judged.")
+
+
+def evaluate(
+    pairs_file: options.PairsFile,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model",
+            "-m",
+            envvar="ENTAILS_MODEL",
+            help=f"{options.MODEL_HELP} Repeat it to compare. Unless set: base.",
+        ),
+    ] = None,
+    json: options.Json = False,
+    html: options.Html = None,
+    threshold: options.Threshold = None,
+    threads: options.Threads = None,
+    precision: options.Precision = "int8",
+    device: options.Device = "cpu",
+    text_column: options.Column = None,
+    hypothesis_column: options.Column = None,
+    label_column: options.Column = None,
+    id_column: options.Column = None,
+    group_column: options.Column = None,
+    doc_column: options.Column = None,
+    question_column: options.Column = None,
+    sheet: options.Column = None,
+    labels: options.Labels = None,
+) -> None:
+    """Score one judge on labelled pairs, or compare several."""
+    from entails.encoder.runner import Runtime
+    from entails.evaluation.metrics import Tally
+    from entails.formats.pair_files import PairFile
+    from entails.report import pages, tables, terminal
+    from entails.runs.workers import LocalWorkers, judge_rows
+
+    require_writable(html, pairs_file)
+    layout = options.layout(
+        labels,
+        text=text_column,
+        hypothesis=hypothesis_column,
+        label=label_column,
+        id=id_column,
+        group=group_column,
+        doc=doc_column,
+        question=question_column,
+        sheet=sheet,
+    )
+    source = PairFile(pairs_file, layout)
+    judges = [
+        entails.load(name, threshold=threshold, threads=threads, precision=precision, device=device)
+        for name in model or ["base"]
+    ]
+    tally, bad = Tally(judges), BadRows()
+    copies = tee((row for row in source if not row.pair or tally.scoreable(row.pair)), len(judges))
+    with ExitStack() as stack, progress("Judging") as update:
+        streams = [
+            chain.from_iterable(
+                judge_rows(rows, stack.enter_context(LocalWorkers(judge, Runtime(threads).cores)))
+            )
+            for judge, rows in zip(judges, copies, strict=True)
+        ]
+        for done, judged in enumerate(zip(*streams, strict=True), 1):
+            row, first = judged[0]
+            if row.pair and not isinstance(first, str):
+                tally.add(
+                    row.pair, [verdict for _, verdict in judged if not isinstance(verdict, str)]
+                )
+            else:
+                bad.add(str(first))
+            update(done + tally.unlabelled, source.expected_rows)
+    tally.errors = bad.count
+    evaluation = tally.result()
+    if html:
+        write_page(html, pages.evaluation_page(evaluation, source.name))
+    if json:
+        print_json(evaluation.to_dict())
+    else:
+        terminal.print_tables(
+            chain(
+                *map(tables.model_tables, evaluation.models), tables.comparison_tables(evaluation)
+            )
+        )
+        print(tables.left_out(evaluation), end="\n" if tables.left_out(evaluation) else "")
+    if bad.count:
+        raise InputError(
+            f"{bad.count:,} of the rows could not be judged, and the scores leave them out."
+        )
+
+
+def train(
+    pairs_files: Annotated[list[str], typer.Argument(help="Files of labelled pairs.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the judge.")],
+    model: options.Model = "base",
+    members: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--member",
+            "--members",
+            help="In place of the model's own, like Lex,knn:Sim,overlap,base,head:base.",
+        ),
+    ] = None,
+    combiner: Annotated[
+        str | None, typer.Option(help="stack, vote, vote:entropy, vote:prototype or cascade.")
+    ] = None,
+    folds: Annotated[int, typer.Option(help="Folds of cross-validation.")] = 10,
+    seed: Annotated[int, typer.Option(min=0, help="Seed for drawing the folds.")] = 0,
+    json: options.Json = False,
+    threshold: options.Threshold = None,
+    threads: options.Threads = None,
+    precision: options.Precision = "int8",
+    device: options.Device = "cpu",
+    text_column: options.Column = None,
+    hypothesis_column: options.Column = None,
+    label_column: options.Column = None,
+    id_column: options.Column = None,
+    doc_column: options.Column = None,
+    question_column: options.Column = None,
+    sheet: options.Column = None,
+    labels: options.Labels = None,
+) -> None:
+    """Refit a model's recipe on your labelled pairs."""
+    from dataclasses import replace
+
+    from entails.formats.pair_files import PairFile
+    from entails.training.storage import require_replaceable
+
+    require_replaceable(output)
+    layout = options.layout(
+        labels,
+        text=text_column,
+        hypothesis=hypothesis_column,
+        label=label_column,
+        id=id_column,
+        doc=doc_column,
+        question=question_column,
+        sheet=sheet,
+    )
+    pairs = []
+    for row in chain.from_iterable(PairFile(path, layout) for path in pairs_files):
+        if row.pair is None:
+            raise InputError(row.error)
+        pairs.append(replace(row.pair, id=f"{row.id} ({row.place})"))
+    start = entails.load(
+        model, threshold=threshold, threads=threads, precision=precision, device=device
+    )
+    names = [name.strip() for entry in members or () for name in entry.split(",")]
+    with progress("Measuring") as update:
+        result = entails.train(
+            pairs, start, members=names, combiner=combiner, folds=folds, seed=seed, progress=update
+        )
+    result.save(output)
+    if unlabelled := len(pairs) - result.pairs:
+        say(f"Left out {unlabelled:,} rows with no gold label.")
+    if json:
+        figures = {name: value for name, value in vars(result).items() if name != "judge"}
+        print_json(figures | {"gain": result.gain, "unlabelled": unlabelled, "folder": str(output)})
+        return
+    print(f"Cross-validated accuracy on {result.pairs:,} pairs: {100 * result.accuracy:.1f}")
+    if result.gain is not None:
+        print(
+            f"Gain over {model} ({100 * (result.accuracy - result.gain):.1f}): "
+            f"{100 * result.gain:+.1f} points"
+        )
+    if not result.adapted:
+        print(f"That is no clear gain, so the saved judge behaves as {model} does.")
+    print(f"Saved. Use it with --model {output}")
+
+
+def reproduce(
+    rte_folder: Annotated[
+        Path, typer.Argument(help="The folder of rte1_dev.xml, rte2_test.xml and the rest.")
+    ],
+    json: options.Json = False,
+    html: options.Html = None,
+) -> None:
+    """Rerun the paper's experiments, and show our figures beside its own."""
+    from entails.evaluation.reproduce import reproduce as run
+    from entails.report import pages, tables, terminal
+
+    require_writable(html, *map(str, rte_folder.glob("*.xml")))
+    result = run(rte_folder, say)
+    if html:
+        write_page(html, pages.reproduction_page(result))
+    if json:
+        print_json(result)
+    else:
+        terminal.print_tables(tables.reproduction_tables(result))

@@ -1,0 +1,65 @@
+"""The entails command. This is the only place that exits."""
+
+import io
+import os
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+import entails
+from entails.cli import files, serve, texts
+from entails.cli.output import say
+from entails.errors import EntailsError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in (
+    *(texts.judge, texts.check, files.predict, files.evaluate, files.train),
+    *(texts.features, files.reproduce, serve.serve),
+):
+    app.command()(_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"entails {entails.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _entails(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Does this text entail that statement, how sure are we, and where is the evidence?"""
+
+
+def main() -> None:
+    # The products here are small, and a second BLAS thread only spins. --threads must hold, too.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        try:
+            app(prog_name="entails")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (EntailsError, OSError) as error:
+        say(f"Error: {error}")
+        sys.exit(2)
+    except MemoryError:
+        say("Error: there is not enough memory for this input.")
+        sys.exit(2)
+    except Exception:  # A fault of ours. Exit 1 would read as "a claim is not supported".
+        sys.excepthook(*sys.exc_info())
+        sys.exit(2)

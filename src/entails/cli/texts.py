@@ -1,0 +1,115 @@
+"""The commands that take texts: judge, check and features."""
+
+from typing import Annotated
+
+import typer
+
+import entails
+from entails.cli import options
+from entails.cli.output import print_json, require_writable, write_page
+from entails.errors import InputError
+
+Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
+Hypothesis = Annotated[str, typer.Argument(help="The statement to judge, or - for standard input.")]
+
+
+def _require_one_stdin(*arguments: str) -> None:
+    if arguments.count("-") > 1:
+        raise InputError("Standard input (-) can stand for only one argument.")
+
+
+def _texts(*arguments: str) -> list[str]:
+    _require_one_stdin(*arguments)
+    if "-" not in arguments:
+        return list(arguments)
+    from entails.formats.documents import read_text
+
+    return [read_text("-") if argument == "-" else argument for argument in arguments]
+
+
+def judge(
+    text: Text,
+    hypothesis: Hypothesis,
+    model: options.Model = "base",
+    json: options.Json = False,
+    explain: options.Explain = False,
+    question: options.Question = None,
+    threshold: options.Threshold = None,
+    threads: options.Threads = None,
+    precision: options.Precision = "int8",
+    device: options.Device = "cpu",
+) -> None:
+    """Say whether TEXT entails HYPOTHESIS."""
+    text, hypothesis = _texts(text, hypothesis)
+    loaded = entails.load(
+        model, threshold=threshold, threads=threads, precision=precision, device=device
+    )
+    verdict = loaded.judge(text, hypothesis, question=question, explain=explain)
+    if json:
+        print_json(verdict.to_dict())
+    else:
+        from entails.report.terminal import print_judgement
+
+        print_judgement(verdict)
+
+
+def check(
+    answer_file: Annotated[str, typer.Argument(help="The answer or summary; - is standard input.")],
+    source: Annotated[
+        list[str],
+        typer.Option(
+            "--source",
+            "-s",
+            help="Text, Markdown, HTML, JSON, CSV, PDF or docx, or a folder. Repeat it for more.",
+        ),
+    ],
+    model: options.Model = "base",
+    json: options.Json = False,
+    html: options.Html = None,
+    explain: options.Explain = False,
+    question: options.Question = None,
+    threshold: options.Threshold = None,
+    threads: options.Threads = None,
+    precision: options.Precision = "int8",
+    device: options.Device = "cpu",
+) -> None:
+    """Check each claim of an answer against its sources. Exits 1 if one is not supported."""
+    from dataclasses import replace
+
+    from entails.formats.documents import read_document
+
+    _require_one_stdin(answer_file, *source)
+    answer = read_document(answer_file).text
+    documents = entails.read_sources(*source, leaving_out=[answer_file])
+    require_writable(html, answer_file, *(str(document.file) for document in documents))
+    loaded = entails.load(
+        model, threshold=threshold, threads=threads, precision=precision, device=device
+    )
+    verdict = loaded.check(answer, documents, question=question, explain=explain or bool(html))
+    if html:
+        from entails.report.pages import check_page
+
+        write_page(html, check_page(verdict, answer, documents, loaded.name))
+    if not explain:
+        verdict = replace(
+            verdict, claims=tuple(replace(claim, members=()) for claim in verdict.claims)
+        )
+    if json:
+        print_json(verdict.to_dict())
+    else:
+        from entails.report.terminal import print_check
+
+        print_check(verdict)
+    raise typer.Exit(0 if verdict.entailed else 1)
+
+
+def features(text: Text, hypothesis: Hypothesis, json: options.Json = False) -> None:
+    """Show the paper's seventeen features of a pair."""
+    from entails.features.paper import MEANINGS
+
+    values = entails.pair_features(*_texts(text, hypothesis))
+    if json:
+        print_json(values)
+    else:
+        for name, value in values.items():
+            print(f"{name:<4} {value:.3f}  {MEANINGS[name]}")

@@ -1,0 +1,107 @@
+"""Where a checkpoint's files come from, and what its labels mean."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from entails.errors import ModelError
+from entails.labels import THREE_WAY, TWO_WAY, Label, label_named
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A Hugging Face sequence classifier: a hub name, or a folder."""
+
+    name: str
+    revision: str | None = None
+    sha256: str | None = None
+    """Of model.safetensors."""
+
+    def folder(self) -> Path:
+        """The checkpoint's files, downloaded if there is no whole copy yet."""
+        if Path(self.name).is_dir():
+            return Path(self.name)
+        from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+        try:
+            found = [try_to_load_from_cache(self.name, f, revision=self.revision) for f in _CORE]
+            if all(isinstance(path, str) for path in found):
+                return Path(str(found[0])).parent
+            return Path(
+                snapshot_download(
+                    self.name, revision=self.revision, allow_patterns=_FILES, ignore_patterns="*/*"
+                )
+            )
+        except Exception as error:  # The hub client raises its HTTP library's errors too.
+            reason = str(error).strip().partition("\n")[0]
+            pin = f" --revision {self.revision}" if self.revision else ""
+            raise ModelError(
+                f"There is no local copy of '{self.name}', and it could not be downloaded "
+                f"({reason}). Check the name and the connection; or run "
+                f"'hf download {self.name}{pin}' on another machine and copy its Hugging Face "
+                "cache here; or pass --model classic, which needs no download."
+            ) from error
+
+    def identity(self) -> str:
+        """A string that changes when the weights do."""
+        if self.sha256 or self.revision:
+            return self.sha256 or f"{self.name}@{self.revision}"
+        files = [(file.resolve(), file.stat()) for file in sorted(self.folder().glob("*.*"))]
+        return repr([(str(file), stat.st_size, stat.st_mtime_ns) for file, stat in files])
+
+    def verify(self, folder: Path) -> None:
+        if self.sha256 is None:
+            return
+        path = folder / "model.safetensors"
+        with path.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != self.sha256:
+                raise ModelError(
+                    f"{path.resolve()} is damaged: its checksum is wrong. "
+                    "Delete it, and it will be downloaded again."
+                )
+
+
+_CORE = ("config.json", "tokenizer.json", "model.safetensors")
+_FILES = ["*.json", "model*.safetensors", "*.model", "vocab.txt", "merges.txt"]
+
+XSMALL = Checkpoint(
+    "cross-encoder/nli-deberta-v3-xsmall",
+    "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+)
+BASE = Checkpoint(
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+)
+LARGE = Checkpoint(
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
+    "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
+    "c03cd208bf920b4fbbb182a0535859a566e8acc3477d2b536bf87b769978524b",
+)
+PINNED = {checkpoint.name: checkpoint for checkpoint in (XSMALL, BASE, LARGE)}
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / "config.json").read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise ModelError(f"{folder / 'config.json'} cannot be read: {error}") from error
+
+
+def output_labels(config: dict[str, Any], name: str) -> list[Label]:
+    """The label of each of the model's outputs, as its own config names them."""
+    names = [text for _, text in sorted((int(i), t) for i, t in config.get("id2label", {}).items())]
+    labels = [label for text in names if (label := label_named(str(text)))]
+    if len(labels) == len(names):
+        if sorted(labels) in (sorted(THREE_WAY), sorted(TWO_WAY)):
+            return labels
+        if sorted(labels) == sorted([Label.ENTAILMENT, Label.NEUTRAL]):
+            return [x if x is Label.ENTAILMENT else Label.NOT_ENTAILMENT for x in labels]
+    raise ModelError(
+        f"'{name}' names its outputs {names}, which does not say what they mean. Set id2label in "
+        "its config.json to entailment, neutral and contradiction (or entailment and "
+        "not_entailment), in the model's own order."
+    )

@@ -1,0 +1,132 @@
+"""Pairs of any length in; label probabilities and pooled vectors out."""
+
+import os
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from entails.encoder.checkpoints import Checkpoint, output_labels
+from entails.errors import InputError
+from entails.labels import THREE_WAY, Label, Matrix, softmax
+
+if TYPE_CHECKING:
+    from entails.encoder.tokens import PairTokenizer, Tokens
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """How encoders run. It changes speed, and scores only by rounding."""
+
+    threads: int | None = None
+    precision: str = "int8"
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        if self.precision not in ("int8", "fp32"):
+            raise InputError(f"The precision is 'int8' or 'fp32', not '{self.precision}'.")
+        if self.threads is not None and self.threads < 1:
+            raise InputError(f"The number of threads is 1 or more, not {self.threads}.")
+
+    @property
+    def cores(self) -> int:
+        if self.threads:
+            return self.threads
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+
+
+class Backend(Protocol):
+    tokenizer: "PairTokenizer"
+    batch_tokens: int
+
+    def run(self, batches: "list[list[Tokens]]") -> list[NDArray[np.float32]]: ...
+
+
+class Encoder:
+    """One checkpoint, loaded on first use. Get one from ``shared_encoder``."""
+
+    def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
+        self.checkpoint = checkpoint
+        self.runtime = runtime
+        self._lock = threading.Lock()
+        self._recent: dict[Tokens, NDArray[np.float32]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return shared_encoder, (self.checkpoint, self.runtime)
+
+    @cached_property
+    def _config(self) -> dict[str, Any]:
+        from entails.encoder.cache import config_of
+
+        return config_of(self.checkpoint, self.runtime.precision)
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        return output_labels(self._config, self.checkpoint.name)
+
+    @cached_property
+    def backend(self) -> Backend:
+        from entails.encoder import cache, onnx_backend, torch_backend
+
+        runtime = self.runtime
+        if runtime.device == "cpu" and onnx_backend.supports(self._config):
+            folder = cache.built_graph(self.checkpoint, runtime.precision)
+            return onnx_backend.OnnxBackend(folder, runtime.cores)
+        return torch_backend.TorchBackend(self.checkpoint.folder(), runtime.device, runtime.cores)
+
+    def outputs(self, inputs: "Sequence[Tokens]") -> "dict[Tokens, NDArray[np.float32]]":
+        """The model's raw row for each input. Only equally long inputs share a batch."""
+        batches = []
+        ordered = sorted(inputs, key=lambda tokens: -len(tokens.ids))
+        for length, group in groupby(ordered, key=lambda tokens: len(tokens.ids)):
+            same, size = list(group), max(1, self.backend.batch_tokens // length)
+            batches += [same[i : i + size] for i in range(0, len(same), size)]
+        results = self.backend.run(batches) if batches else []
+        return {
+            tokens: row
+            for batch, rows in zip(batches, results, strict=True)
+            for tokens, row in zip(batch, rows, strict=True)
+        }
+
+    def read(self, pairs: Sequence[tuple[str, str]], *, again: bool = False) -> Matrix:
+        """A row per pair: three logits in ``THREE_WAY`` order, then the pooled vector.
+
+        A pair too long for the model is covered with windows. Each part of the hypothesis takes
+        the window of the text that is least neutral about it, and the weakest part speaks.
+        ``again`` reuses what the previous call computed, for a second member on one encoder.
+        """
+        labels = self.labels
+        with self._lock:
+            grids = {pair: self.backend.tokenizer.encode(*pair) for pair in dict.fromkeys(pairs)}
+            inputs = dict.fromkeys(t for grid in grids.values() for part in grid for t in part)
+            known = self._recent if again else {}
+            rows = known | self.outputs([tokens for tokens in inputs if tokens not in known])
+            self._recent = {tokens: rows[tokens] for tokens in inputs}
+
+        columns = [THREE_WAY.index(x) if x in THREE_WAY else 1 for x in labels]
+
+        def in_order(tokens: "Tokens") -> Matrix:
+            logits = np.full(3, -30.0)
+            logits[columns] = rows[tokens][: len(labels)]
+            return np.concatenate([logits, rows[tokens][len(labels) :]])
+
+        def speaker(grid: "list[list[Tokens]]") -> Matrix:
+            parts = [min(map(in_order, part), key=lambda r: softmax(r[:3])[1]) for part in grid]
+            return min(parts, key=lambda r: softmax(r[:3])[0])
+
+        return np.array([speaker(grids[pair]) for pair in pairs])
+
+
+_SHARED: dict[tuple[str, Runtime], Encoder] = {}
+
+
+def shared_encoder(checkpoint: Checkpoint, runtime: Runtime) -> Encoder:
+    """The process's one copy of a checkpoint."""
+    return _SHARED.setdefault((checkpoint.identity(), runtime), Encoder(checkpoint, runtime))

@@ -1,0 +1,72 @@
+"""Text to token ids: control tokens in the text stay text, and nothing is cut."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from entails.errors import ModelError
+
+
+class Tokens(NamedTuple):
+    """One model input."""
+
+    ids: tuple[int, ...]
+    hypothesis_start: int
+
+
+def _windows(ids: list[int], size: int) -> list[list[int]]:
+    """Cover ``ids`` with windows that overlap by a quarter."""
+    if len(ids) <= size:
+        return [ids]
+    starts = [*range(0, len(ids) - size, max(1, size * 3 // 4)), len(ids) - size]
+    return [ids[start : start + size] for start in starts]
+
+
+class PairTokenizer:
+    def __init__(self, definition: Path | str, window: int) -> None:
+        """``definition`` is a tokenizer.json, as a path or as its content."""
+        try:
+            content = definition if isinstance(definition, str) else definition.read_text("utf-8")
+            self._tokenizer = tokenizer = Tokenizer.from_str(content)
+        except Exception as error:  # tokenizers raises plain Exception.
+            raise ModelError(f"The checkpoint's tokenizer.json cannot be read: {error}") from error
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True
+
+        sample = tokenizer.encode("a", "a")
+        text, hypothesis = (
+            [i for i, side in enumerate(sample.sequence_ids) if side == wanted] for wanted in (0, 1)
+        )
+        self._before: list[int] = sample.ids[: text[0]]
+        self._between: list[int] = sample.ids[text[-1] + 1 : hypothesis[0]]
+        self._after: list[int] = sample.ids[hypothesis[-1] + 1 :]
+        self._room = window - len(self._before + self._between + self._after)
+        self.uses_segments = any(sample.type_ids)
+
+        # A unigram vocabulary holds "[SEP]" as an ordinary piece too, so it is spelled out by id.
+        self._spelled = {
+            index: [i for letter in token.content for i in self._raw([letter])[0]]
+            for index, token in tokenizer.get_added_tokens_decoder().items()
+            if token.special and "unk" not in token.content.lower()
+        }
+
+    def _raw(self, texts: Sequence[str]) -> list[list[int]]:
+        return [self._tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
+
+    def encode(self, text: str, hypothesis: str) -> list[list[Tokens]]:
+        """For each window of the hypothesis, an input for each window of the text."""
+        text_ids, hypothesis_ids = (
+            [i for index in ids for i in self._spelled.get(index, (index,))]
+            for ids in self._raw([text, hypothesis])
+        )
+        grid = []
+        for part in _windows(hypothesis_ids, max(self._room // 2, self._room - len(text_ids))):
+            heads = [
+                (*self._before, *window, *self._between)
+                for window in _windows(text_ids, self._room - len(part))
+            ]
+            grid.append([Tokens((*head, *part, *self._after), len(head)) for head in heads])
+        return grid

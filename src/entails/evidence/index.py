@@ -1,0 +1,104 @@
+"""Sources, indexed once: for each word, the passages that hold it."""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from entails.errors import InputError
+from entails.evidence.passages import Passage, passages
+from entails.features.matching import Vocabulary
+from entails.labels import Label
+from entails.text.readable import require_readable
+from entails.text.terms import term, words
+from entails.verdict import Evidence
+
+_WEAKEST_MATCH = 0.15
+
+
+@dataclass(frozen=True)
+class Document:
+    """A source's text, with where it came from. Evidence offsets slice ``text``."""
+
+    text: str
+    file: str | None = None
+    page_starts: tuple[int, ...] = ()
+    """The offset of each page, for a source that has pages."""
+    line_starts: tuple[int, ...] = ()
+    """The offset of each of the file's lines, where ``text`` was extracted from markup."""
+
+    @cached_property
+    def _line_starts(self) -> Sequence[int]:
+        return self.line_starts or [
+            0,
+            *(match.end() for match in re.finditer(r"\r\n?|\n", self.text)),
+        ]
+
+    def evidence(self, source: int, start: int, end: int, stance: Label | None = None) -> Evidence:
+        page = bisect_right(self.page_starts, start) or None
+        line = bisect_right(self._line_starts, start) if self.file and not page else None
+        return Evidence(source, start, end, self.text[start:end], self.file, line, page, stance)
+
+
+class Sources:
+    """One or more sources. Pass the same object to ``check`` again to index them only once."""
+
+    def __init__(self, sources: str | Document | Sequence[str | Document]) -> None:
+        if (
+            isinstance(sources, bytes | dict)
+            or not hasattr(sources, "__iter__")
+            or isinstance(sources, str)
+        ):
+            sources = [sources]  # type: ignore[list-item]
+        self.documents = [s if isinstance(s, Document) else Document(s) for s in sources]
+        if not self.documents:
+            raise InputError("There are no sources. Give at least one text to judge against.")
+        self.passages: list[Passage] = []
+        for number, document in enumerate(self.documents):
+            name = "The text" if len(self.documents) == 1 else f"Source {number + 1}"
+            require_readable(document.text, document.file or name, foreign=0.8)
+            whole = Passage(number, 0, len(document.text), document.text, 0, 0)
+            self.passages += list(passages(number, document.text)) or [whole]
+        self.sizes = [max(p.text.count(" ") + 1, len(p.text) // 12) for p in self.passages]
+        """Each passage's length in words."""
+
+    @cached_property
+    def _postings(self) -> tuple[Vocabulary, NDArray[np.int32], NDArray[np.int64]]:
+        rows: dict[str | None, int] = {None: 0}
+        by_word: dict[str, int] = {}
+        found, counts = array("i"), []
+        for passage in self.passages:
+            distinct = dict.fromkeys(words(passage.text))
+            for word in distinct:
+                if word not in by_word:
+                    by_word[word] = rows.setdefault(term(word), len(rows))
+            found.extend(map(by_word.__getitem__, distinct))
+            counts.append(len(distinct))
+        stems = np.asarray(found, np.int32)
+        holders = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        ends = np.cumsum(np.bincount(stems, minlength=len(rows)))
+        vocabulary = Vocabulary([stem for stem in rows if stem is not None])
+        return vocabulary, holders[np.argsort(stems, kind="stable")], ends
+
+    def coverage(self, stems: Sequence[str]) -> NDArray[np.float32]:
+        """From 0 to 1: how well each passage (column) covers each stem (row)."""
+        vocabulary, holders, ends = self._postings
+        result = np.zeros((len(stems), len(self.passages)), np.float32)
+        for row, strengths in zip(result, vocabulary.matches(stems), strict=True):
+            matching = np.flatnonzero(strengths >= _WEAKEST_MATCH)
+            for word in matching[np.argsort(strengths[matching], kind="stable")]:
+                row[holders[ends[word] : ends[word + 1]]] = strengths[word]
+        return result
+
+    @cached_property
+    def source_of(self) -> NDArray[np.int64]:
+        return np.array([passage.source for passage in self.passages])
+
+    def evidence(self, passage: int, stance: Label | None = None) -> Evidence:
+        source, start, end, *_ = self.passages[passage]
+        return self.documents[source].evidence(source, start, end, stance)

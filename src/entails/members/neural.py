@@ -1,0 +1,98 @@
+"""Members over an NLI encoder: its own answer, and a head fitted on its pooled vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from entails.encoder.checkpoints import Checkpoint
+from entails.encoder.runner import Encoder, Runtime, shared_encoder
+from entails.features.values import Finding, restate
+from entails.labels import Matrix, from_log_odds, log_odds, softmax
+from entails.members.learned import fitted
+from entails.members.learners import Learner, Model
+from entails.members.protocol import Targets
+from entails.pairs import Case
+
+VIEWS = ("best passage", "covering passages", "wide view")
+_DOUBT = 0.002
+"""The share of entailment that survives when the values do not match."""
+
+
+@dataclass(frozen=True, eq=False)
+class OnEncoder:
+    """What both kinds of member share."""
+
+    name: str
+    checkpoint: Checkpoint
+    by_value: bool = True
+    """Whether quantities are compared by value first; see ``features.values.restate``."""
+    views: tuple[int, ...] = (0, 1, 2)
+    runtime: Runtime = field(default_factory=Runtime, metadata={"saved": False})
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return shared_encoder(self.checkpoint, self.runtime)
+
+    def _read(self, cases: Sequence[Case], *, again: bool) -> tuple[Matrix, Matrix]:
+        """Probabilities and pooled vectors, each by case and view."""
+        restated = [
+            restate(case.text, case.hypothesis) if self.by_value else (case.hypothesis, None)
+            for case in cases
+        ]
+        pairs = [
+            (case.views[view], claim)
+            for case, (claim, _) in zip(cases, restated, strict=True)
+            for view in self.views
+        ]
+        rows = self.encoder.read(pairs, again=again).reshape(len(cases), len(self.views), -1)
+        probabilities = softmax(rows[..., :3])
+        for row, (_, finding) in zip(probabilities, restated, strict=True):
+            if finding in (Finding.CONFLICTING, Finding.TOO_SPECIFIC):
+                contradicts = finding is Finding.CONFLICTING and len(self.encoder.labels) == 3
+                row[:, 2 if contradicts else 1] += row[:, 0] * (1 - _DOUBT)
+                row[:, 0] *= _DOUBT
+        return probabilities, rows[..., 3:]
+
+
+@dataclass(frozen=True, eq=False)
+class EncoderMember(OnEncoder):
+    """A checkpoint's own answer. Its features are its two log-odds on each view."""
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        kinds = ("entailment", "contradiction")
+        return tuple(f"{kind} odds, {VIEWS[view]}" for view in self.views for kind in kinds)
+
+    def measure(self, cases: Sequence[Case]) -> Matrix:
+        probabilities, _ = self._read(cases, again=False)
+        return log_odds(probabilities.reshape(-1, 3)).reshape(len(cases), -1)
+
+    def answer(self, measurements: Matrix) -> Matrix:
+        # The best passage alone lacks too much to have a say beside the wider views.
+        return from_log_odds(measurements.reshape(len(measurements), -1, 2)[:, -2:].mean(1))
+
+    def fit(self, measurements: Matrix, targets: Targets) -> "EncoderMember":
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class HeadMember(OnEncoder):
+    """MaxEnt on the pooled vector. Right after an ``EncoderMember`` it costs no second run."""
+
+    learner: Learner = Learner("maxent", c=0.01)  # noqa: RUF009
+    model: Model | None = None
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return ()
+
+    def measure(self, cases: Sequence[Case]) -> Matrix:
+        return np.asarray(self._read(cases, again=True)[1].mean(1))
+
+    def answer(self, measurements: Matrix) -> Matrix:
+        return fitted(self.model, self.name).probabilities(measurements)
+
+    def fit(self, measurements: Matrix, targets: Targets) -> "HeadMember":
+        return replace(self, model=self.learner.fit(measurements, targets))

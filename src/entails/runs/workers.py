@@ -1,0 +1,123 @@
+"""Judge a stream of rows in order, a second or so of work at a time, here or elsewhere."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import ExitStack
+from typing import Any, Protocol
+
+from entails.errors import InputError
+from entails.formats.pair_files import Row
+from entails.judge import Judge
+from entails.members.neural import OnEncoder
+from entails.pairs import Pair
+from entails.verdict import Verdict
+
+Judged = tuple[list[Verdict | InputError], float]
+"""A chunk's outcomes, and the seconds that they took."""
+
+_SECONDS = 1.5
+_MOST_ROWS, _MOST_CHARACTERS = 512, 4_000_000
+_WORTH_PROCESSES = 2000
+
+
+class Pending(Protocol):
+    def done(self) -> bool: ...
+
+    def result(self) -> Judged: ...
+
+
+class Workers(Protocol):
+    def capacity(self) -> int:
+        """How many chunks may be in flight."""
+
+    def submit(self, pairs: list[Pair]) -> Pending: ...
+
+
+def judge_chunk(judge: Judge, pairs: list[Pair], explain: bool) -> Judged:
+    started = time.perf_counter()
+    return list(judge.try_many(pairs, explain=explain)), time.perf_counter() - started
+
+
+def _start_process() -> None:
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+class LocalWorkers(ExitStack):
+    """An encoder has threads of its own. Any other judge gets processes, once a run proves long."""
+
+    def __init__(self, judge: Judge, cores: int, explain: bool = False) -> None:
+        super().__init__()
+        self._judge, self._explain = judge, explain
+        self._processes = 1 if any(isinstance(m, OnEncoder) for m in judge.members) else cores
+        self._pool: ProcessPoolExecutor | None = None
+        self._submitted = 0
+
+    def capacity(self) -> int:
+        return 2 * self._processes if self._pool else 1
+
+    def submit(self, pairs: list[Pair]) -> Pending:
+        self._submitted += len(pairs)
+        if self._pool is None and self._processes > 1 and self._submitted > _WORTH_PROCESSES:
+            context = multiprocessing.get_context("spawn")
+            self._pool = ProcessPoolExecutor(self._processes, context, _start_process)
+            self.callback(self._pool.shutdown, cancel_futures=True)
+        if self._pool:
+            return self._pool.submit(judge_chunk, self._judge, pairs, self._explain)
+        future: Future[Judged] = Future()
+        future.set_result(judge_chunk(self._judge, pairs, self._explain))
+        return future
+
+
+def _size(row: Row) -> int:
+    """The text that a row brings, which its cost roughly follows."""
+    if row.pair is None:
+        return 100
+    texts: Any = [row.pair.text] if isinstance(row.pair.text, str) else row.pair.text
+    return sum(map(len, texts)) + 4 * len(row.pair.hypothesis)
+
+
+def judge_rows(rows: Iterable[Row], workers: Workers) -> Iterator[list[tuple[Row, Verdict | str]]]:
+    """Chunks of rows in order, each row with its verdict or the message of its error."""
+    flying: deque[tuple[list[Row], int, Pending]] = deque()
+    budget = 1000.0
+
+    def land() -> list[tuple[Row, Verdict | str]]:
+        nonlocal budget
+        chunk, size, pending = flying.popleft()
+        outcomes, seconds = pending.result()
+        budget = min(2 * budget, size * _SECONDS / max(seconds, 1e-3), _MOST_CHARACTERS)
+        remaining = iter(outcomes)
+        judged = [(row, next(remaining) if row.pair else str(row.error)) for row in chunk]
+        return [(row, f"{row.place}: {o}" if isinstance(o, InputError) else o) for row, o in judged]
+
+    source, fault, more = iter(rows), None, True
+    while more:
+        chunk, size = [], 0
+        try:
+            for row in source:
+                chunk.append(row)
+                size += _size(row)
+                if size >= budget or len(chunk) >= _MOST_ROWS:
+                    break
+            else:
+                more = False
+        except InputError as error:  # The rows before a break in the file still count.
+            fault, more = error, False
+        if chunk:
+            flying.append((chunk, size, workers.submit([row.pair for row in chunk if row.pair])))
+        while flying and (not more or flying[0][2].done() or len(flying) >= workers.capacity()):
+            yield land()
+    if fault:
+        raise fault

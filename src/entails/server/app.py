@@ -1,0 +1,264 @@
+"""The HTTP API: our own routes, those of Text Embeddings Inference, and the page."""
+
+import asyncio
+import json
+import math
+import time
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from fastapi import APIRouter, FastAPI, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    generate_latest,
+)
+from starlette.exceptions import HTTPException
+
+import entails
+from entails.errors import EntailsError, InputError, MissingExtraError
+from entails.evidence.index import Document
+from entails.formats.documents import parse_document
+from entails.formats.results import json_line
+from entails.judge import Judge
+from entails.labels import THREE_WAY, TWO_WAY
+from entails.members.neural import OnEncoder
+from entails.report import pages
+from entails.resources import DATA
+from entails.server import schemas
+from entails.server.batching import Batcher, Question
+from entails.server.guard import Guard, Policy, refusal
+from entails.training.storage import fingerprint
+from entails.verdict import Verdict
+
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    status: {"model": schemas.ErrorReply} for status in (400, 403, 408, 413, 422, 424, 429)
+}
+_ERRORS[401] = {"description": "The API key is missing or wrong."}
+_ERRORS_AS_JSON: dict[int | str, dict[str, Any]] = {
+    status: {"content": {"application/json": {}}} for status in _ERRORS
+}
+
+
+class _Service:
+    def __init__(self, judge: Judge, policy: Policy) -> None:
+        self.judge, self.policy = judge, policy
+        self.registry = registry = CollectorRegistry()
+        self.count = Counter("te_request_count", "Requests taken on", registry=registry)
+        self.success = Counter("te_request_success", "Requests answered", registry=registry)
+        self.failure = Counter("te_request_failure", "Requests failed", ["err"], registry=registry)
+        self.duration = Histogram("te_request_duration", "Seconds per request", registry=registry)
+        self.queue = Gauge("te_queue_size", "Requests in progress", registry=registry)
+        sizes = [2**power for power in range(9)]
+        batches = Histogram(
+            "te_batch_next_size", "Claims per batch", buckets=sizes, registry=registry
+        )
+        self.batcher = Batcher(judge, batches.observe)
+        self.reading = asyncio.Lock()  # PDFium is not thread-safe.
+
+    async def verdicts(
+        self, questions: Sequence[Question], request: Request, *, explain: bool = False
+    ) -> list[Verdict]:
+        started = time.perf_counter()
+        self.count.inc()
+        with self.queue.track_inprogress(), self.failure.labels("judging").count_exceptions():
+            verdicts = await self.batcher.judge(
+                questions, len(await request.body()), explain=explain
+            )
+        self.success.inc()
+        self.duration.observe(time.perf_counter() - started)
+        return verdicts
+
+    async def verdict(
+        self,
+        sources: str | list[Document],
+        hypothesis: str,
+        body: Any,
+        request: Request,
+        *,
+        explain: bool,
+    ) -> Verdict:
+        question = Question(
+            sources, hypothesis, body.question, None if body.id is None else str(body.id)
+        )
+        return (await self.verdicts([question], request, explain=explain))[0]
+
+
+def _json(value: Any) -> Response:
+    return Response(json_line(value), media_type="application/json")
+
+
+def _documents(body: schemas.CheckRequest) -> list[Document]:
+    return [
+        Document(s)
+        if isinstance(s, str)
+        else Document(s.text, s.file, tuple(s.page_starts), tuple(s.line_starts))
+        for s in ([body.sources] if isinstance(body.sources, str) else body.sources)
+    ]
+
+
+def _own_routes(service: _Service) -> APIRouter:
+    router = APIRouter(prefix="/v1", tags=["entails"], responses=_ERRORS)
+
+    @router.post("/judge", response_model=schemas.VerdictReply)
+    async def judge(body: schemas.JudgeRequest, request: Request) -> Response:
+        """Does the text entail the hypothesis?"""
+        verdict = await service.verdict(
+            body.text, body.hypothesis, body, request, explain=body.explain
+        )
+        return _json(verdict.to_dict())
+
+    @router.post("/check", response_model=schemas.VerdictReply)
+    async def check(body: schemas.CheckRequest, request: Request) -> Response:
+        """Do the sources support each claim of the answer?"""
+        verdict = await service.verdict(
+            _documents(body), body.answer, body, request, explain=body.explain
+        )
+        return _json(verdict.to_dict())
+
+    @router.post("/view", response_class=HTMLResponse, responses=_ERRORS_AS_JSON)
+    async def view(body: schemas.CheckRequest, request: Request) -> Response:
+        """The same check, as the HTML fragment that the page shows."""
+        documents = _documents(body)
+        verdict = await service.verdict(documents, body.answer, body, request, explain=True)
+        fragment = await asyncio.to_thread(pages.check_view, verdict, body.answer, documents)
+        return HTMLResponse(fragment.encode(errors="replace"))
+
+    upload = {
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+    }
+
+    @router.post("/read", response_model=schemas.NamedSource, openapi_extra={"requestBody": upload})
+    async def read(
+        request: Request, file: Annotated[str, Query(max_length=500)] = "upload"
+    ) -> Response:
+        """A file's text, as a source for /v1/check."""
+        async with service.reading:
+            document = await asyncio.to_thread(parse_document, await request.body(), file)
+        return _json(vars(document))
+
+    return router
+
+
+def _tei_routes(service: _Service) -> APIRouter:
+    router = APIRouter(tags=["Text Embeddings Inference"])
+    judge, policy = service.judge, service.policy
+    labels = TWO_WAY if judge.two_way else THREE_WAY
+    encoders = [member for member in judge.members if isinstance(member, OnEncoder)]
+    description = {
+        "model_id": judge.name,
+        "model_sha": fingerprint(judge),
+        "model_dtype": encoders[0].runtime.precision.replace("fp", "float")
+        if encoders
+        else "float64",
+        "served_model_name": judge.name,
+        "model_type": {
+            "classifier": {
+                "id2label": dict(enumerate(labels)),
+                "label2id": {x: i for i, x in enumerate(labels)},
+            }
+        },
+        "max_concurrent_requests": policy.max_queue,
+        "max_input_length": policy.max_body,
+        "max_batch_tokens": policy.max_body,
+        "max_batch_requests": None,
+        "max_client_batch_size": policy.max_batch,
+        "auto_truncate": False,
+        "tokenization_workers": 1,
+        "version": entails.__version__,
+        "sha": None,
+        "docker_label": None,
+    }
+    reply = list[schemas.Prediction] | list[list[schemas.Prediction]]
+
+    @router.post("/", include_in_schema=False)
+    @router.post("/predict", response_model=reply, responses=_ERRORS)
+    async def predict(body: schemas.PredictRequest, request: Request) -> Response:
+        """Every label's score for a pair, or for each pair of a batch, best first."""
+        inputs: Any = [body.inputs] if isinstance(body.inputs, str) else body.inputs
+        is_batch = bool(inputs) and isinstance(inputs[0], list)
+        pairs = inputs if is_batch else [inputs]
+        if len(pairs) > policy.max_batch:
+            raise InputError(
+                f"batch size {len(pairs)} > maximum allowed batch size {policy.max_batch}"
+            )
+        if any(len(pair) in (1, 2) and not any(pair) for pair in pairs):
+            return refusal(400, "Empty", "`inputs` cannot be empty")
+        if any(len(pair) != 2 for pair in pairs):
+            raise InputError(
+                "Entailment needs a text and a hypothesis. Send one pair as "
+                '{"inputs": ["text", "hypothesis"]}, or a list of such pairs.'
+            )
+        predictions = [
+            [
+                {"score": math.log(max(p, 1e-9)) if body.raw_scores else p, "label": label}
+                for label, p in sorted(verdict.probabilities.items(), key=lambda entry: -entry[1])
+            ]
+            for verdict in await service.verdicts([Question(*pair) for pair in pairs], request)
+        ]
+        return _json(predictions if is_batch else predictions[0])
+
+    @router.get("/info")
+    async def info() -> Response:
+        """The model and the limits."""
+        return _json(description)
+
+    @router.get("/health", response_class=Response)
+    async def health() -> Response:
+        """An empty 200. The server listens only once its model is ready."""
+        return Response()
+
+    @router.get("/metrics", response_class=Response)
+    async def metrics() -> Response:
+        """In Prometheus's text format."""
+        return Response(generate_latest(service.registry), media_type=CONTENT_TYPE_LATEST)
+
+    return router
+
+
+def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3]]
+        return refusal(
+            422, "Validation", "; ".join(faults) + ". The body must be application/json."
+        )
+    if isinstance(error, HTTPException):
+        response = refusal(
+            422 if error.status_code == 400 else error.status_code, "Validation", error.detail
+        )
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, InputError | MissingExtraError):
+        return refusal(422, "Validation", str(error))
+    return refusal(424, "Backend", str(error))
+
+
+def create_app(judge: Judge, policy: Policy | None = None) -> Guard:
+    """The ASGI application."""
+    policy = policy or Policy()
+    service = _Service(judge, policy)
+    # FastAPI's own documentation pages load their scripts from a CDN, so they are off.
+    app = FastAPI(title="entails", version=entails.__version__, docs_url=None, redoc_url=None)
+    app.include_router(_own_routes(service))
+    app.include_router(_tei_routes(service))
+    for kind in (RequestValidationError, HTTPException, EntailsError):
+        app.add_exception_handler(kind, _refuse)
+    examples = json.loads((DATA / "examples.json").read_bytes())
+    page = pages.render_page(
+        "try.html",
+        ["view.js", "try.js"],
+        model=judge.name,
+        examples=examples,
+        needs_key=bool(policy.api_key),
+    )
+
+    @app.get("/", include_in_schema=False)
+    async def home() -> Response:
+        return HTMLResponse(page, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
+
+    return Guard(app, policy)

@@ -1,0 +1,52 @@
+"""Listen, and serve until told to stop."""
+
+import ipaddress
+import signal
+import socket
+import sys
+from dataclasses import replace
+
+import uvicorn
+
+from entails.errors import InputError
+from entails.judge import Judge
+from entails.server.app import create_app
+from entails.server.guard import Policy
+
+_WARM_UP = ("The depot opened in 1987. It has two gates. " * 12, "The depot opened before 1990.")
+
+
+def run(judge: Judge, host: str, port: int, policy: Policy, *, no_auth: bool = False) -> None:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"'{host}' is not an address of this machine: {error}") from error
+    if not (ipaddress.ip_address(address[0]).is_loopback or policy.api_key or no_auth):
+        raise InputError(
+            f"Others can reach {host}. Set --api-key (or ENTAILS_API_KEY), or pass --no-auth "
+            "to let anyone there use the server."
+        )
+    # Load the model, both for a lone pair and for batches, before the first client comes.
+    judge.judge(*_WARM_UP)
+    judge.judge("It is red.", "It has a colour.")
+    app = create_app(judge, replace(policy, hosts=(*policy.hosts, host, socket.gethostname())))
+    try:
+        listener = socket.create_server(address[:2], family=family, backlog=2048)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port."
+        ) from error
+    with listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        shown = f"[{host}]" if ":" in host else host
+        server = uvicorn.Server(
+            uvicorn.Config(app, access_log=False, log_level="warning", lifespan="off", ws="none")
+        )
+        # uvicorn finishes what it accepted, then hands the signal on; that is a clean end.
+        signal.signal(signal.SIGTERM, server.handle_exit)
+        print(
+            f"Serving {judge.name} at http://{shown}:{listener.getsockname()[1]}/",
+            file=sys.stderr,
+            flush=True,
+        )
+        server.run([listener])

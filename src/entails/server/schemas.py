@@ -1,0 +1,106 @@
+"""The bodies of requests and replies, for validation and for the OpenAPI description."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from entails.labels import Label
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    question: str | None = Field(
+        None, max_length=10_000, description="The question that was answered."
+    )
+    explain: bool = Field(False, description="Add each member's answer and features to each claim.")
+    id: str | int | None = None
+
+
+class JudgeRequest(_Request):
+    text: str = Field(examples=["The trail is 2.4 km long."])
+    hypothesis: str = Field(examples=["The trail is 2,400 metres long."])
+
+
+class NamedSource(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str
+    file: str | None = None
+    page_starts: list[int] = []
+    line_starts: list[int] = []
+
+
+class CheckRequest(_Request):
+    answer: str = Field(examples=["The clinic opens at 8 am. It has a pharmacy."])
+    sources: str | Annotated[list[str | NamedSource], Field(max_length=1000)] = Field(
+        examples=[["The clinic opens at 8 am. Parking is free."]]
+    )
+
+
+class EvidenceReply(BaseModel):
+    source: int
+    start: int
+    end: int
+    text: str
+    file: str | None = None
+    line: int | None = None
+    page: int | None = None
+    stance: Label | None = None
+
+
+class OpinionReply(BaseModel):
+    member: str
+    label: Label
+    score: float
+    features: dict[str, float]
+
+
+class _Span(BaseModel):
+    text: str
+    start: int = Field(description="In Unicode code points.")
+    end: int
+
+
+class AsideReply(_Span):
+    reason: str
+
+
+class ClaimReply(_Span):
+    label: Label
+    score: float
+    probabilities: dict[str, float]
+    evidence: list[EvidenceReply]
+    judged_as: str
+    disputed: bool
+    members: list[OpinionReply] = []
+
+
+class VerdictReply(BaseModel):
+    id: str | None
+    label: Label
+    entailed: bool
+    score: float = Field(description="The calibrated probability of entailment.")
+    probabilities: dict[str, float]
+    claims: list[ClaimReply]
+    set_aside: list[AsideReply]
+
+
+class PredictRequest(BaseModel):
+    inputs: str | list[str] | list[list[str]] = Field(
+        description="[premise, hypothesis], or a list of such pairs.",
+        examples=[["A spaniel is asleep.", "A dog is asleep."]],
+    )
+    raw_scores: bool = Field(False, description="Log probabilities in place of probabilities.")
+    truncate: bool | None = Field(None, description="Ignored: long input is judged whole.")
+    truncation_direction: Literal["right", "left", "Right", "Left"] = "right"
+
+
+class Prediction(BaseModel):
+    score: float
+    label: Label
+
+
+class ErrorReply(BaseModel):
+    error: str
+    error_type: str

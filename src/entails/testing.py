@@ -1,0 +1,18 @@
+"""An assertion for test suites."""
+
+from entails.evidence.planning import SourcesLike
+from entails.integrations.shared import judge_for
+from entails.judge import Judge
+from entails.report.wording import reason
+from entails.verdict import Verdict
+
+
+def assert_entailed(
+    answer: str, sources: SourcesLike, *, question: str | None = None, model: str | Judge = "base"
+) -> Verdict:
+    """Fail unless the sources support every claim, showing each that fails with its evidence."""
+    __tracebackhide__ = True
+    verdict = judge_for(model).check(answer, sources, question=question)
+    if not verdict.entailed:
+        raise AssertionError(reason(verdict))
+    return verdict

@@ -1,0 +1,194 @@
+"""Just enough grammar to find a sentence's subject and to stand it in for a pronoun."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from entails.text.tagger import Word, tag
+from entails.text.wordnet import NOUN, wordnet
+
+FINITE = {"VBZ", "VBD", "VBP", "MD"}
+_IN_PHRASE = ("DT", "PRP$", "JJ", "NN", "CD", "POS")
+_PRONOUN = re.compile(
+    r"^(?:(?:[\w'’]+ ){0,4}[\w'’]+, )?(it|its|he|his|she|her|they|their)\b(?!-)", re.IGNORECASE
+)
+_EMPTY_IT = re.compile(
+    r"it(?:['’]s| is| was| can be| should be| may be)(?: also| not| \w+ly)? \w+ (?:that|whether|if"
+    r"|how)\b"
+    r"|it(?:['’]s| is| was)(?: also| not| \w+ly)? (?:important|essential|possible|necessary|best|"
+    r"recommended|advisable|crucial|easy|hard|difficult|worth|unclear|better|safe to)\b"
+    r"|it(?:['’]s| is| was) (?:\w+ ){1,3}for [\w ]{1,40} to\b"
+    r"|it (?:seems|appears|rain|snow|depends)",
+    re.IGNORECASE,
+)
+_AUXILIARY = r"is|are|was|were|does|do|did|has|have|had|can|could|will|would|should|must|may"
+
+
+@dataclass(frozen=True)
+class Mention:
+    text: str
+    plural: bool
+    person: bool | None
+    """None for a name, which may be a person's or not."""
+    salient: bool = True
+    """A subject, or something just introduced. The rest count only if none of these agrees."""
+
+
+def main_verb(words: Sequence[Word]) -> int | None:
+    """The index of the first finite verb that has something before it."""
+    verbs = (i for i, word in enumerate(words) if i and word.tag in FINITE)
+    # The tagger often takes a past tense for a participle, and a plural verb for a base form.
+    guesses = (
+        i
+        for i, word in enumerate(words[:-1])
+        if i and word.tag in ("VBN", "VB") and words[i - 1].tag[:2] in ("NN", "PR")
+    )
+    return next(verbs, None) or next(guesses, None)
+
+
+def is_clause(text: str) -> bool:
+    return main_verb(tag(text)) is not None
+
+
+def is_short_answer(text: str) -> bool:
+    """Whether the text is a bare phrase, which says nothing without its question."""
+    words = tag(text)
+    orders = words[0].tag == "VB" or any(word.tag == "PRP$" for word in words)
+    return len(words) <= 9 and not orders and main_verb(words) is None
+
+
+def _is_person(noun: str) -> bool:
+    lexicon = wordnet()
+    senses = lexicon.senses(noun, NOUN)
+    return bool(senses) and lexicon.senses("person", NOUN)[0] in lexicon.hypernyms(senses[0])
+
+
+def _noun_phrases(words: Sequence[Word]) -> list[Sequence[Word]]:
+    phrases: list[list[Word]] = [[]]
+    for word, following in zip(words, [*words[1:], None], strict=True):
+        current = phrases[-1]
+        joins = word.text in ("-", "&") or (
+            word.text in ("of", "and")
+            and current
+            and following
+            and following.tag == current[-1].tag == "NNP"
+        )
+        if word.tag == "DT" and current:
+            phrases.append([word])
+        elif word.tag.startswith(_IN_PHRASE) or (joins and current):
+            current.append(word)
+        elif current:
+            phrases.append([])
+    return [phrase for phrase in phrases if any(word.tag.startswith("NN") for word in phrase)]
+
+
+def _mention(sentence: str, phrase: Sequence[Word]) -> Mention:
+    head = [word for word in phrase if word.tag.startswith("NN")][-1]
+    text = re.sub(r"(?i)^(?:an?|the) ", "the ", sentence[phrase[0].start : phrase[-1].end])
+    person: bool | None = _is_person(head.lemma)
+    if head.tag.startswith("NNP"):
+        person = False if head.text.isupper() or (phrase[0].tag == "DT" and not person) else None
+    return Mention(text, head.tag in ("NNS", "NNPS") or " and " in text, person)
+
+
+def mentions(sentence: str) -> list[Mention]:
+    """What a pronoun in the next sentence may mean: the subject, then the direct object."""
+    words = tag(sentence)
+    if not words:
+        return []
+    verb = main_verb(words)
+    subjects = _noun_phrases(words[:verb]) if verb != 0 else []
+    if verb and words[0].tag in ("IN", "RB", "VBG", "TO"):  # "In 2019, the firm ..."
+        comma = next((word.start for word in words[:verb] if word.text == ","), -1)
+        subjects = [phrase for phrase in subjects if phrase[0].start > comma] or subjects
+    objects = _noun_phrases(words[verb:]) if verb and words[verb].lemma != "be" else []
+    if sentence.rstrip().endswith("?"):
+        subjects, objects = [p for p in _noun_phrases(words) if p[0].tag != "JJ"][-2:], []
+    found = [
+        _mention(sentence, phrase)
+        for phrase in subjects[: 1 if verb and sentence[-1] != "?" else 2]
+    ]
+    for phrase in subjects[:1]:  # "Acme's staff ... It ..."
+        owner = next((phrase[:i] for i, word in enumerate(phrase[:-1]) if word.tag == "POS"), ())
+        found += [_mention(sentence, owner)] if any(w.tag.startswith("NN") for w in owner) else []
+    for phrase in objects[:1]:
+        if phrase[0].tag != "DT" or phrase[0].lemma not in ("a", "an"):
+            found.append(replace(_mention(sentence, phrase), salient=False))
+        elif words[words.index(phrase[0]) - 1].tag != "IN":
+            found.append(_mention(sentence, phrase))
+    return found
+
+
+def opens_with_pronoun(sentence: str) -> bool:
+    match = _PRONOUN.match(sentence)
+    return bool(match and not _EMPTY_IT.match(sentence, match.start(1)))
+
+
+def resolve(sentence: str, candidates: Sequence[Mention]) -> list[str]:
+    """The sentence with its opening pronoun replaced by each candidate that agrees with it."""
+    match = _PRONOUN.match(sentence)
+    if not match or not opens_with_pronoun(sentence):
+        return []
+    pronoun = match[1].lower()
+    if pronoun in ("they", "their"):
+        agreeing = [m for m in candidates if m.plural] or [m for m in candidates if not m.person][
+            :1
+        ]
+    else:
+        personal = pronoun not in ("it", "its")
+        agreeing = [m for m in candidates if not m.plural and m.person in (None, personal)]
+    agreeing = [m for m in agreeing if m.salient] or agreeing
+    ending = "'s" if pronoun in ("its", "his", "her", "their") else ""
+    before, after = sentence[: match.start(1)], sentence[match.end(1) :]
+    after = re.sub(r"^['’]re\b", " are", re.sub(r"^['’]s\b", " is", after))
+    names = [m.text.removesuffix("'s") + ending if ending else m.text for m in agreeing[:2]]
+    readings = [before + re.sub(r"s's$", "s'", name) + after for name in names]
+    return [reading[0].upper() + reading[1:] for reading in readings]
+
+
+def answer_as_statement(question: str, answer: str) -> str:
+    """A short answer as a sentence: "1987" to "When did it open?", or "No" to "Is it open?"."""
+    question, answer = question.strip().rstrip("?").strip(), answer.rstrip(".!")
+    question = re.split(r"(?<=[a-z]{2}[.?!]) ", question)[-1]
+    polar = {"yes": "", "no": " not"}.get(answer.lower())
+    shape = re.fullmatch(rf"(?i)(?P<asks>.*?)\b(?P<verb>{_AUXILIARY}) (?P<rest>.+)", question)
+    asks = shape["asks"].lower().strip() if shape else ""
+    if polar is None and re.fullmatch(
+        r"(?i)(?:who|what) (?:was \w+ed |(?!(?:" + _AUXILIARY + r") )\w+(?:ed|s|te|ght|n|de|t) ).+",
+        question,
+    ):
+        return f"{answer} {question.partition(' ')[2]}."
+    if not shape or (polar is None) != bool(asks):
+        return f"{question}? {answer}."
+
+    rest, verb = shape["rest"], shape["verb"].lower()
+    if polar is None and verb in ("is", "are", "was", "were") and asks in ("what", "who", "which"):
+        return f"{rest[0].upper()}{rest[1:]} {verb} {answer}."
+    words = tag(rest)
+    phrases = _noun_phrases(words)
+    size = len(phrases[0]) if phrases and phrases[0][0] is words[0] else 1
+    while size > 1 and not words[size - 1].tag.startswith("NN"):
+        size -= 1
+    if (
+        verb.startswith("d")
+        and size > 1
+        and not any(w.tag[:2] == "VB" for w in words[size : size + 1])
+    ):
+        # The verb was tagged as a noun: "the warranty cover water damage".
+        verbs = [
+            i
+            for i in range(1, size)
+            if words[i - 1].tag[:2] == "NN" and wordnet().uses(words[i].lemma, "v")
+        ]
+        size = verbs[0] if verbs else size
+    subject, predicate = rest[: words[size - 1].end], rest[words[size - 1].end :]
+    statement = f"{subject[0].upper()}{subject[1:]} {verb}{polar or ''}{predicate}"
+    if polar is not None:
+        return f"{statement}."
+    if tag(answer)[0].tag != "IN":
+        answer = {"when": "in ", "where": "in ", "what time": "at ", "why": "because of "}.get(
+            asks, ""
+        ) + answer
+    if asks.startswith("how many ") and len(answer.split()) == 1:
+        answer += asks.removeprefix("how many")
+    return f"{statement} {answer}."

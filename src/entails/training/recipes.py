@@ -1,0 +1,61 @@
+"""Members and combiners by name, and the recipe of ``classic``."""
+
+from collections.abc import Sequence
+
+from entails.encoder.checkpoints import BASE, LARGE, XSMALL
+from entails.ensemble.cascade import Cascade
+from entails.ensemble.panel import Combiner
+from entails.ensemble.stack import Stack
+from entails.ensemble.vote import Vote
+from entails.errors import InputError
+from entails.features import catalogue, paper
+from entails.members.learned import FeatureMember
+from entails.members.learners import Learner
+from entails.members.neural import EncoderMember, HeadMember
+from entails.members.protocol import Member
+from entails.presets import checkpoint_named
+
+ENCODERS = {"small": XSMALL, "base": BASE, "large": LARGE}
+COMBINERS = ("stack", "vote", "vote:entropy", "vote:prototype", "cascade")
+PAPER_MEMBERS = ("Sim", "Lex", "bLex", "bSim")
+"""In the order in which the paper's stack grows."""
+
+
+def member_named(name: str) -> Member:
+    """``overlap``, ``Lex``, ``knn:Sim``, ``f2+f4``, ``base``, ``head:base``, or a checkpoint."""
+    kind, _, subject = name.partition(":") if not checkpoint_named(name) else ("", "", name)
+    kind, subject = (kind, subject) if subject else ("", kind)
+    if checkpoint := ENCODERS.get(subject) or checkpoint_named(subject):
+        if kind not in ("", "head"):
+            raise InputError(f"An encoder member is '{subject}' or 'head:{subject}', not '{name}'.")
+        return HeadMember(name, checkpoint, views=(1,)) if kind else EncoderMember(name, checkpoint)
+    try:
+        features = catalogue.resolve(subject.split("+"))
+    except InputError as error:
+        raise InputError(
+            f"{error} A member may also be {', '.join(ENCODERS)} or a checkpoint."
+        ) from None
+    default = "svm" if set(features) <= set(paper.NAMES) else "maxent"
+    if kind == "rbf":
+        return FeatureMember(name, features, Learner("svm"))
+    return FeatureMember(name, features, Learner(kind or default, gamma=0))
+
+
+def combiner_named(name: str, members: Sequence[Member]) -> Combiner:
+    """A cascade asks the members in the order given, so put the cheapest first."""
+    names = tuple(member.name for member in members)
+    if name == "stack":
+        return Stack(names)
+    if name == "cascade":
+        return Cascade(tuple(Stack(names[:size]) for size in range(1, len(names) + 1)))
+    if name in COMBINERS:
+        return Vote(names, name.partition(":")[2] or "majority")
+    raise InputError(f"There is no combiner '{name}'. Use one of: {', '.join(COMBINERS)}.")
+
+
+def paper_stack(names: Sequence[str] = PAPER_MEMBERS) -> Stack:
+    return Stack(tuple(names), learner=Learner("svm"), classes=True)
+
+
+def classic() -> tuple[list[Member], Combiner]:
+    return [member_named(name) for name in PAPER_MEMBERS], paper_stack()

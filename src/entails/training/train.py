@@ -1,0 +1,148 @@
+"""Fit a judge on labelled pairs: a recipe from scratch, or a neural judge adapted."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from entails.encoder.runner import Runtime
+from entails.ensemble import folds as cv
+from entails.ensemble.panel import Combiner, Panel
+from entails.ensemble.stack import Stack
+from entails.errors import InputError
+from entails.features import catalogue
+from entails.judge import Judge
+from entails.labels import Matrix
+from entails.members.neural import EncoderMember, HeadMember, OnEncoder
+from entails.members.protocol import Member
+from entails.pairs import PairLike, as_pair
+from entails.presets import DEFAULT, load
+from entails.training import recipes
+from entails.training.dataset import Dataset, Progress, measure_all
+
+
+@dataclass(frozen=True)
+class Training:
+    """The judge, and how it did. Accuracies are three-way if the labels are."""
+
+    judge: Judge
+    pairs: int
+    accuracy: float
+    """Cross-validated, of what was fitted."""
+    starting_accuracy: float | None = None
+    """Of the neural judge that was adapted, on the same pairs."""
+    adapted: bool = True
+    """False if adapting gained nothing, so that ``judge`` is the starting judge."""
+
+    @property
+    def gain(self) -> float | None:
+        return None if self.starting_accuracy is None else self.accuracy - self.starting_accuracy
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        self.judge.save(folder)
+
+
+def train(
+    pairs: Iterable[PairLike],
+    model: str | os.PathLike[str] | Judge = DEFAULT,
+    *,
+    members: Sequence[str | Member] | None = None,
+    combiner: str | None = None,
+    folds: int = 10,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Training:
+    """Refit ``model``'s recipe on labelled pairs, each a ``Pair`` or ``(text, hypothesis, label)``.
+
+    A judge with an encoder is adapted; any other is fitted anew. ``members`` (names or objects)
+    and ``combiner`` (stack, vote or cascade) replace the recipe's own.
+    """
+    start = model if isinstance(model, Judge) else load(model)
+    encoders = [member for member in start.members if isinstance(member, EncoderMember)]
+    chosen = [
+        recipes.member_named(m) if isinstance(m, str) else m for m in members or start.members
+    ]
+    if len({member.name for member in chosen}) < len(chosen):
+        raise InputError("Two members have the same name. Give each its own.")
+    runtime = encoders[0].runtime if encoders else Runtime()
+    chosen = [replace(m, runtime=runtime) if isinstance(m, OnEncoder) else m for m in chosen]
+    if members or combiner:
+        recipe = recipes.combiner_named(combiner or "stack", chosen)
+    else:
+        recipe = start.combiner
+        if isinstance(recipe, Stack):
+            recipe = replace(recipe, sees=None)
+
+    data = Dataset.of(map(as_pair, pairs), folds, seed)
+    if encoders and not (members or combiner):
+        return _adapt(start, encoders[-1], data, progress)
+    result = fit_anew(chosen, recipe, data, progress)
+    return replace(result, judge=replace(result.judge, threshold=start.threshold))
+
+
+def fit_anew(
+    members: Sequence[Member], combiner: Combiner, data: Dataset, progress: Progress | None = None
+) -> Training:
+    measurements = measure_all(members, data.cases, progress)
+    several = len(data.cases) > len(data.pair_folds)
+    covered = (
+        catalogue.measure(["words covered"], data.cases)[:, 0]
+        if several
+        else np.zeros(len(data.cases))
+    )
+    targets = data.targets(covered)
+    panel = cv.out_of_fold(members, measurements, targets, data.folds)
+    accuracy = data.right(cv.combiner_out_of_fold(combiner, panel, targets, data.folds)).mean()
+    fitted = tuple(cv.fit_members(members, measurements, targets))
+    judge = Judge("trained", fitted, combiner.fit(panel, targets), two_way=not data.three_way)
+    return Training(judge, len(data.pair_folds), float(accuracy))
+
+
+def _adapt(
+    start: Judge, encoder: EncoderMember, data: Dataset, progress: Progress | None
+) -> Training:
+    """Stack the starting judge's answer with a new head. Its own parts stay as they are, so
+    a kind of input that the data lacks (short pairs, or long sources) is judged as before."""
+    taken = {member.name for member in start.members}
+    name = next(
+        n for i in range(1, len(taken) + 2) if (n := f"head {i}".removesuffix(" 1")) not in taken
+    )
+    head = HeadMember(name, encoder.checkpoint, encoder.by_value, (1,), encoder.runtime)
+    members = list(start.members)
+    members.insert(members.index(encoder) + 1, head)
+    measurements = measure_all(members, data.cases, progress)
+    answers = {m.name: m.answer(measurements[m.name]) for m in start.members}
+    selected = data.selected
+    before = start.combine(Panel.recorded(start.members, measurements, answers), selected)
+    targets = data.targets(before[:, 0])
+    answers[name] = cv.member_out_of_fold(head, measurements[name], targets, data.folds)
+    panel = Panel.recorded(members, measurements, answers)
+
+    after: Matrix = before.copy()
+    combiners = [start.combiner, start.document_combiner or start.combiner]
+    for route, rows in enumerate((~selected, selected)):
+        known = targets[rows].entailed[targets[rows].weights > 0]
+        if min(known.sum(), (~known).sum()) <= data.folds.max():
+            continue
+        stack = Stack((encoder.name, name), sees=(), prior=combiners[route])
+        trial = after.copy()
+        trial[rows] = cv.combiner_out_of_fold(stack, panel[rows], targets[rows], data.folds[rows])
+        if data.right(trial).sum() > data.right(after).sum():
+            after, combiners[route] = trial, stack.fit(panel[rows], targets[rows])
+
+    was, now = data.right(before), data.right(after)
+    # A gain within one standard error is as likely to be luck.
+    gained = now.sum() - was.sum() > np.sqrt((now != was).sum())
+    judge = start
+    if gained:
+        members[members.index(head)] = head.fit(measurements[name], targets)
+        judge = Judge(
+            "trained",
+            tuple(members),
+            combiners[0],
+            combiners[1],
+            not data.three_way,
+            start.threshold,
+        )
+    return Training(judge, len(was), float(now.mean()), float(was.mean()), bool(gained))
