@@ -39,6 +39,8 @@ class Assembler:
                 self.panel.members[name].feature_names, features.round(4).tolist(), strict=True
             )
             label = self.label(answer.tolist(), 0.5)
+            if label is Label.NEUTRAL and answer[2] < 1e-9:  # It has no notion of contradiction.
+                label = Label.NOT_ENTAILMENT
             opinions.append(Opinion(name, label, round(float(answer[0]), _DIGITS), dict(values)))
         return tuple(opinions)
 

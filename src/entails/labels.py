@@ -44,9 +44,13 @@ def softmax(logits: Matrix) -> Matrix:
 
 
 def log_odds(probabilities: Matrix) -> Matrix:
-    """Two columns: entailment against the rest, and contradiction against neutral."""
+    """Two columns: entailment against the rest, and contradiction against neutral.
+
+    The second is 0 for an answer that has no notion of contradiction.
+    """
     entailment, neutral, contradiction = np.maximum(probabilities, 1e-6).T
     odds = np.stack([entailment / (neutral + contradiction), contradiction / neutral], 1)
+    odds[probabilities[:, 2] == 0, 1] = 1
     return np.asarray(np.log(odds))
 
 

@@ -77,7 +77,11 @@ class OnnxBackend:
         return np.asarray(np.clip(bucket + self._buckets, 0, 2 * self._buckets - 1), np.int64)
 
     def run(self, batches: list[list[Tokens]]) -> list[NDArray[np.float32]]:
-        """For each batch of equally long inputs: rows of logits, then the pooled vector."""
+        """For each batch of equally long inputs: rows of logits, then the pooled vector.
+
+        That is the classifier's own, followed by the mean state of the hypothesis's tokens three
+        quarters of the way up, which knows more about what the text leaves out.
+        """
         # One thread per batch has the best throughput; too few batches share all the threads.
         spread = len(batches) >= self._threads
         session = self._session(1 if spread else self._threads)

@@ -108,7 +108,8 @@ class Encoder:
             inputs = dict.fromkeys(t for grid in grids.values() for part in grid for t in part)
             known = self._recent if again else {}
             rows = known | self.outputs([tokens for tokens in inputs if tokens not in known])
-            self._recent = {tokens: rows[tokens] for tokens in inputs}
+            if not again:
+                self._recent = rows
 
         columns = [THREE_WAY.index(x) if x in THREE_WAY else 1 for x in labels]
 

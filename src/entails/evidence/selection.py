@@ -15,9 +15,11 @@ from entails.text.terms import terms, words
 WHOLE = 90
 """Sources of up to this many words are read whole."""
 
+_FEW = 3  # So many sentences are judged as one short text, with no narrower views.
 _FOCUSED, _WIDE = 80, 160  # Words in each view.
 _SHORTLIST = 40
 _LEAST_GAIN = 0.05
+_RELATED = 0.12
 _RIVALS = 3
 _LEANS_BACK = re.compile(
     r"(?i)\W*(?:\w+,? ){0,2}?(?:it|its|he|his|she|her|they|their)\b|\W*(?:this|these|that|both"
@@ -85,17 +87,27 @@ class _Selector:
         a, b = passages[i], passages[j]
         return (a.source, a.paragraph) == (b.source, b.paragraph)
 
+    def runs_on(self, i: int) -> bool:
+        """Whether the passage is a piece of unpunctuated text that the next one continues."""
+        this, *following = self.sources.passages[i : i + 2]
+        same_block = following and (following[0].source, following[0].block) == (
+            this.source,
+            this.block,
+        )
+        return bool(same_block) and this.text[-1:].isalnum()
+
     def with_context(self, i: int) -> list[int]:
         """The passage, and what it cannot be read without."""
         passages, picks = self.sources.passages, [i]
         while len(picks) < 3 and self.together(i, picks[-1] - 1):
-            before = passages[picks[-1] - 1]
-            cut = before.block == passages[picks[-1]].block and before.text[-1:].isalnum()
+            cut = self.runs_on(picks[-1] - 1)
             if not (_LEANS_BACK.match(passages[picks[-1]].text) or (cut and len(picks) == 1)):
                 break
             if self.size([*picks, picks[-1] - 1]) > _FOCUSED:
                 break
             picks.append(picks[-1] - 1)
+        if self.runs_on(i) and self.coverage[:, i + 1].max(initial=0) >= 0.5:
+            picks.append(i + 1)
         back = passages[i].heading
         if back and i - back not in picks and self.sources.sizes[i - back] <= 20:
             if (self.coverage[:, i - back] > self.coverage[:, i] + 0.5).any():
@@ -149,6 +161,13 @@ class _Selector:
         span = range(first, last + 1)
         return tuple(span) if self.size(span) <= WHOLE and all(i in span for i in picks) else None
 
+    def island(self, relevant: list[int], beside: list[int]) -> Picks | None:
+        """A few adjacent sentences amid unrelated text. They are judged as they would be alone."""
+        picks = {*relevant, *(i for i in beside if self.overlap[i] >= _RELATED)}
+        span = range(min(picks), max(picks) + 1)
+        small = len(span) <= _FEW and self.size(span) <= WHOLE
+        return tuple(span) if small and all(self.together(span[0], i) for i in span) else None
+
     def select(self, whole: Picks | None) -> Selection:
         cover = self.cover()
         floor = max(0.2, 0.4 * self.rank[cover[0]])
@@ -165,17 +184,21 @@ class _Selector:
         beside = [j for i in cover[:2] for j in (i - 1, i + 1) if self.together(i, j)]
         self.extend(wide, beside[:2] + others[:8] + beside[2:], _WIDE)
 
-        whole = whole or self.paragraph_holding(relevant)
-        views = (whole,) if whole else (tuple(best), tuple(focused), tuple(wide))
         needed = dict.fromkeys(j for i in cover for j in self.with_context(i))
+        whole = whole or self.paragraph_holding(relevant)
+        views: tuple[Picks, ...] = (tuple(best), tuple(focused), whole or tuple(wide))
+        if whole and len(whole) <= _FEW:
+            views = (whole,)
+        elif island := self.island([*needed, *others], beside):
+            views = (island,)
         shown, spare = (tuple(i for i in picks if i in views[-1]) for picks in (needed, others))
         return Selection(views, shown, spare, max(self.rank[cover[0]], 0), self.rivals())
 
 
 def select(sources: Sources, claim: str, *, narrow: bool = True) -> Selection:
-    """``narrow=False`` lets a text of one or two sentences stand as evidence unranked."""
+    """``narrow=False`` lets a short text of up to three sentences stand as evidence unranked."""
     count = len(sources.passages)
     whole = tuple(range(count)) if count <= WHOLE and sum(sources.sizes) <= WHOLE else None
-    if whole and (count == 1 or (count == 2 and not narrow and len(sources.documents) == 1)):
+    if whole and (count == 1 or (count <= _FEW and not narrow and len(sources.documents) == 1)):
         return Selection((whole,), whole)
     return _Selector(sources, claim).select(whole)

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -162,14 +163,10 @@ def _source(value: Any) -> str:
 
 def _sources(column: str, value: Any) -> str | list[str]:
     if isinstance(value, str) and value.startswith(("['", '["')) and _key(column) in _LISTS.split():
-        try:  # A list in a table's cell, as JSON or as Python prints it.
-            value = (
-                json.loads(value)
-                if value.startswith('["') and "', " not in value
-                else ast.literal_eval(value)
-            )
-        except (ValueError, SyntaxError, RecursionError, MemoryError):
-            return str(value)
+        # A list in a table's cell, as JSON or as Python prints it.
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
+                return list(map(_source, parse(value)))
     if isinstance(value, list):
         return [_source(item) for item in value]
     return (

@@ -60,7 +60,7 @@ class PairFile:
         ):
             head += chunk
         text, opening = chain([head], text), head.lstrip()
-        if not opening:
+        if not opening and len(head) < 1 << 20:
             return iter(())
         if opening.startswith("<"):
             return rte_xml.records(text, self.name)

@@ -67,8 +67,10 @@ class Model:
 
     def probabilities(self, features: Matrix) -> Matrix:
         first = self.entailment.log_odds(features)
-        second = self.contradiction.log_odds(features) if self.contradiction else first * 0 - 30
-        return from_log_odds(np.stack([first, second], 1))
+        if self.contradiction is None:
+            score = from_log_odds(np.stack([first, first], 1))[:, 0]
+            return np.stack([score, 1 - score, np.zeros_like(score)], 1)
+        return from_log_odds(np.stack([first, self.contradiction.log_odds(features)], 1))
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,8 @@ class OnEncoder:
         return shared_encoder(self.checkpoint, self.runtime)
 
     def _read(self, cases: Sequence[Case], *, again: bool) -> tuple[Matrix, Matrix]:
-        """Probabilities and pooled vectors, each by case and view."""
+        """The encoder's rows by case and view; and for each case, the column that entailment
+        must move to because a value does not match, or 0."""
         restated = [
             restate(case.text, case.hypothesis) if self.by_value else (case.hypothesis, None)
             for case in cases
@@ -47,13 +48,18 @@ class OnEncoder:
             for view in self.views
         ]
         rows = self.encoder.read(pairs, again=again).reshape(len(cases), len(self.views), -1)
-        probabilities = softmax(rows[..., :3])
-        for row, (_, finding) in zip(probabilities, restated, strict=True):
-            if finding in (Finding.CONFLICTING, Finding.TOO_SPECIFIC):
-                contradicts = finding is Finding.CONFLICTING and len(self.encoder.labels) == 3
-                row[:, 2 if contradicts else 1] += row[:, 0] * (1 - _DOUBT)
-                row[:, 0] *= _DOUBT
-        return probabilities, rows[..., 3:]
+        moves: dict[Finding | None, int] = {
+            Finding.TOO_SPECIFIC: 1,
+            Finding.CONFLICTING: len(self.encoder.labels) - 1,
+        }
+        return rows, np.array([moves.get(finding, 0) for _, finding in restated], float)
+
+
+def _overruled(probabilities: Matrix, moves: Matrix) -> Matrix:
+    rows = np.flatnonzero(moves)
+    probabilities[rows, moves[rows].astype(int)] += probabilities[rows, 0] * (1 - _DOUBT)
+    probabilities[rows, 0] *= _DOUBT
+    return probabilities
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +72,11 @@ class EncoderMember(OnEncoder):
         return tuple(f"{kind} odds, {VIEWS[view]}" for view in self.views for kind in kinds)
 
     def measure(self, cases: Sequence[Case]) -> Matrix:
-        probabilities, _ = self._read(cases, again=False)
-        return log_odds(probabilities.reshape(-1, 3)).reshape(len(cases), -1)
+        rows, moves = self._read(cases, again=False)
+        probabilities = softmax(rows[..., :3]).reshape(-1, 3)
+        return log_odds(_overruled(probabilities, moves.repeat(len(self.views)))).reshape(
+            len(cases), -1
+        )
 
     def answer(self, measurements: Matrix) -> Matrix:
         # The best passage alone lacks too much to have a say beside the wider views.
@@ -79,20 +88,28 @@ class EncoderMember(OnEncoder):
 
 @dataclass(frozen=True, eq=False)
 class HeadMember(OnEncoder):
-    """MaxEnt on the pooled vector. Right after an ``EncoderMember`` it costs no second run."""
+    """MaxEnt on the encoder's vector. Right after an ``EncoderMember`` it costs no second run."""
 
     learner: Learner = Learner("maxent", c=0.01)  # noqa: RUF009
     model: Model | None = None
+    tokens_only: bool = False
+    """Leave out the first half of a DeBERTa vector, which mostly repeats the encoder's answer."""
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         return ()
 
     def measure(self, cases: Sequence[Case]) -> Matrix:
-        return np.asarray(self._read(cases, again=True)[1].mean(1))
+        rows, moves = self._read(cases, again=True)
+        vectors = rows[..., 3:].mean(1)
+        return np.column_stack([moves, vectors[:, vectors.shape[1] // 2 * self.tokens_only :]])
 
     def answer(self, measurements: Matrix) -> Matrix:
-        return fitted(self.model, self.name).probabilities(measurements)
+        probabilities = fitted(self.model, self.name).probabilities(measurements[:, 1:])
+        two_way = not probabilities[:, 2].any()
+        return _overruled(probabilities, np.minimum(measurements[:, 0], 1 if two_way else 2))
 
     def fit(self, measurements: Matrix, targets: Targets) -> "HeadMember":
-        return replace(self, model=self.learner.fit(measurements, targets))
+        # Where a value did not match, the vector is of another claim than the labelled one.
+        weighted = replace(targets, weights=targets.weights * np.where(measurements[:, 0], 1e-3, 1))
+        return replace(self, model=self.learner.fit(measurements[:, 1:], weighted))

@@ -59,7 +59,8 @@ def comparison_tables(evaluation: "Evaluation") -> list[Table]:
         ]
         for c in evaluation.comparisons
     ]
-    note = f"Paired test: {evaluation.comparisons[0].test}. Oracle of all: {percent(evaluation.oracle)}."
+    test = evaluation.comparisons[0].test
+    note = f"Paired test: {test}. Oracle of all: {percent(evaluation.oracle)}."
     return [Table("Comparison", ["", "Accuracy gap", "p", "Kappa", "Oracle"], rows, note)]
 
 

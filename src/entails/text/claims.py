@@ -74,7 +74,7 @@ class _Splitter:
             depth = block.depth if block.kind is Kind.ITEM else -1
             self.lead_ins = [entry for entry in self.lead_ins if entry[0] < depth]
             listing = following and following.kind is Kind.ITEM and following.depth > depth
-            for start, end in sentences(self.text, block.start, block.end):
+            for start, end in sentences(self.text, block.start, block.end, piece=40):
                 sentence = plain(self.text[start:end])
                 if block.kind is Kind.CODE:
                     self.claim(start, end, " ".join(self.text[start:end].split()))

@@ -67,11 +67,16 @@ def _noun_phrases(words: Sequence[Word]) -> list[Sequence[Word]]:
     phrases: list[list[Word]] = [[]]
     for word, following in zip(words, [*words[1:], None], strict=True):
         current = phrases[-1]
-        joins = word.text in ("-", "&") or (
-            word.text in ("of", "and")
-            and current
-            and following
-            and following.tag == current[-1].tag == "NNP"
+        title = word.text == "." and following and current and len(current[-1].text) < 5
+        joins = (
+            title
+            or word.text in ("-", "&")
+            or (
+                word.text in ("of", "and")
+                and current
+                and following
+                and following.tag == current[-1].tag == "NNP"
+            )
         )
         if word.tag == "DT" and current:
             phrases.append([word])

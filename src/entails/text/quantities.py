@@ -127,6 +127,8 @@ def _amount_pattern() -> re.Pattern[str]:
 
 
 def _bounded(quantity: Quantity, relation: str, step: float) -> Quantity:
+    if not relation:
+        return quantity
     low, high = quantity.low, quantity.high
     slack = abs(low) * 0.1
     changes = {

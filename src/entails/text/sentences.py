@@ -10,7 +10,6 @@ Span = tuple[int, int]
 LONGEST = 100
 """Words in the longest sentence that stays whole."""
 
-_PIECE = 30
 _STRIDE = 2000  # sentencex takes quadratic time in the length of a paragraph.
 _INNER_STOP = re.compile(r"[.!?…。！？]")
 _WORD = re.compile(r"\S{1,40}")
@@ -51,19 +50,22 @@ def _starts(text: str, start: int, end: int) -> Iterator[int]:
         start = found[-1] if found else stop - 200
 
 
-def _pieces(text: str, start: int, end: int) -> Iterator[Span]:
+def _pieces(text: str, start: int, end: int, piece: int) -> Iterator[Span]:
     found = [word.span() for word in _WORD.finditer(text, start, end)]
     first = 0
-    while len(found) > LONGEST and len(found) - first > _PIECE * 3 // 2:
-        choices = range(first + _PIECE, first + _PIECE // 2, -1)
+    while len(found) > LONGEST and len(found) - first > piece * 3 // 2:
+        choices = range(first + piece, first + piece // 2, -1)
         last = next((i for i in choices if text[found[i][1] - 1] in ",;:"), choices[0])
         yield found[first][0], found[last][1]
         first = last + 1
     yield found[first][0], found[-1][1]
 
 
-def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
-    """The sentences of ``text[start:end]``, trimmed. Together they hold all its words."""
+def sentences(text: str, start: int = 0, end: int | None = None, piece: int = 14) -> Iterator[Span]:
+    """The sentences of ``text[start:end]``, trimmed. Together they hold all its words.
+
+    One longer than ``LONGEST`` words comes in pieces of about ``piece`` words.
+    """
     end = len(text) if end is None else end
     for stop in [*_starts(text, start, end), end]:
         if _ALPHANUMERIC.search(text, start, stop):
@@ -71,5 +73,5 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> Iterator[Spa
             if len(sentence) < 8 * LONGEST and len(sentence.split()) <= LONGEST:
                 yield stop - len(sentence.lstrip()), start + len(sentence.rstrip())
             else:
-                yield from _pieces(text, start, stop)
+                yield from _pieces(text, start, stop, piece)
         start = stop

@@ -30,6 +30,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _POS = {"NN": NOUN, "VB": VERB, "JJ": ADJECTIVE, "RB": ADVERB}
+_OPEN = set("NN NNS VB VBD VBG VBN VBP VBZ JJ JJR JJS RB RBR RBS".split())
 _INFLECTED = {"NNS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS"}
 _SUFFIXES = (
     (("ing",), "VBG"),
@@ -74,6 +75,11 @@ _TEMPLATES: dict[str, list[_Tests]] = {
 _Rule = tuple[str, int, int, str, int, int, str]
 
 
+def _word_of(rule: _Rule) -> str | None:
+    """The one word that a rule is about, if it names one."""
+    return next((v for kind, at, v in (rule[1:4], rule[4:]) if (kind, at) == (_W, 0)), None)
+
+
 class _Tagger:
     def __init__(self) -> None:
         content = json.loads(gzip.decompress((DATA / "tagger.json.gz").read_bytes()))
@@ -85,6 +91,12 @@ class _Tagger:
             for tests in _TEMPLATES[template]:
                 first, last = (*tests[0], values[0]), (*tests[-1], values[len(tests) - 1])
                 self.rules[old].append((new, *first, *last))
+        self.named = {_word_of(rule) for rules in self.rules.values() for rule in rules}
+        self.changes = {
+            tag: sorted(_OPEN & {rule[0] for rule in self.rules[tag] if not _word_of(rule)})
+            for tag in _OPEN
+        }
+        self.rules_for = cache(self._rules_for)
         self.entry = lru_cache(1 << 16)(self._entry)
 
     def _guess(self, word: str, opens_sentence: bool) -> str:
@@ -106,8 +118,6 @@ class _Tagger:
     @staticmethod
     def allows(word: str, tag: str) -> bool:
         """Whether the word, in lower case, can have this open-class tag."""
-        if tag[:2] not in _POS or tag.startswith("NNP"):
-            return False
         lemma = wordnet().lemma(word, _POS[tag[:2]], tag in _INFLECTED)
         if lemma is None:
             return False
@@ -119,21 +129,19 @@ class _Tagger:
 
     def _entry(self, word: str, opens_sentence: bool) -> tuple[str, tuple[_Rule, ...]]:
         """The word's likeliest tag, and the rules that could change it."""
-        tag = self._guess(word.replace("’", "'"), opens_sentence)
-        lower = word.lower()
-        is_open = tag[:2] in _POS and not tag.startswith("NNP")
+        tag, lower = self._guess(word.replace("’", "'"), opens_sentence), word.lower()
+        allowed: tuple[str, ...] = ("VBZ",) if tag == "POS" else ()
+        settled = lower in ("was", "were", "did") or (lower.endswith("ing") and tag == "NN")
+        if tag in _OPEN and not settled:
+            allowed = tuple(new for new in self.changes[tag] if self.allows(lower, new))
+        return tag, self.rules_for(tag, allowed, word if word in self.named else "")
 
-        def applies(rule: _Rule) -> bool:
-            named = [v for kind, at, v in (rule[1:4], rule[4:]) if (kind, at) == (_W, 0)]
-            if named:
-                return named[0] == word
-            if tag == "POS":
-                return rule[0] == "VBZ"
-            if lower in ("was", "were", "did") or (lower.endswith("ing") and tag == "NN"):
-                return False
-            return is_open and self.allows(lower, rule[0])
-
-        return tag, tuple(filter(applies, self.rules[tag]))
+    def _rules_for(self, tag: str, allowed: tuple[str, ...], word: str) -> tuple[_Rule, ...]:
+        return tuple(
+            rule
+            for rule in self.rules[tag]
+            if (_word_of(rule) == word if _word_of(rule) else rule[0] in allowed)
+        )
 
 
 @cache
@@ -144,7 +152,7 @@ def _tagger() -> _Tagger:
 @lru_cache(1 << 16)
 def _lemma(word: str, tag: str) -> str:
     lower = word.lower().replace("’", "'")
-    if tag[:2] in _POS and not tag.startswith("NNP"):
+    if tag in _OPEN:
         lower = wordnet().lemma(lower, _POS[tag[:2]], tag in _INFLECTED) or lower
     return _CONTRACTED.get(lower, lower) if tag != "NNP" else lower
 
@@ -170,10 +178,9 @@ def _tag(text: str) -> tuple[Word, ...]:
                 tags[i] = "VBZ"
         elif words[i] == "am" and tags[i - 1] == "CD":
             tags[i] = "NN"
-    return tuple(
-        Word(match[0], match.start(), tag, _lemma(match[0], tag))
-        for match, tag in zip(matches, tags[3:-2], strict=True)
-    )
+    words, tags = words[3:-2], tags[3:-2]
+    starts = map(re.Match.start, matches)
+    return tuple(map(Word._make, zip(words, starts, tags, map(_lemma, words, tags), strict=True)))
 
 
 _tag_short = lru_cache(2048)(_tag)

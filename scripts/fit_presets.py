@@ -1,0 +1,40 @@
+"""Refit every shipped judge into src/entails/data.
+
+Usage: python scripts/fit_presets.py DATA [PRESET...]
+
+DATA holds rte/, pairs/ and documents/, as docs/results.md describes. No test file is read.
+Encoder outputs are kept on disk; the first run takes about 90 minutes on two cores.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import corpora
+from output_cache import keep_outputs
+from preset_recipes import RECIPES, Corpus
+
+from entails.pairs import as_pair
+from entails.presets import PRESETS
+from entails.resources import DATA
+from entails.training import recipes
+from entails.training.dataset import Dataset
+from entails.training.train import fit_anew
+
+
+def main(data: Path, names: list[str]) -> None:
+    keep_outputs()
+    for name in names:
+        if name == "classic":
+            pairs = [as_pair(row) for n in "123" for row in corpora.whole(data, f"rte{n}_dev")]
+            judge = replace(fit_anew(*recipes.classic(), Dataset.of(pairs, 10)).judge, name=name)
+        else:
+            corpus = Corpus(data)
+            corpus.measure(RECIPES[name])
+            judge = corpus.fit(name, RECIPES[name])
+        judge.save(DATA / name)
+        print(f"Fitted {name}", flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2:] or list(PRESETS))

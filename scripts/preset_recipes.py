@@ -1,0 +1,183 @@
+"""What the neural presets are made of, and how they are fitted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import corpora
+import numpy as np
+
+from entails.encoder.checkpoints import BASE, LARGE, XSMALL, Checkpoint
+from entails.ensemble.folds import draw_folds, member_out_of_fold
+from entails.ensemble.panel import Panel
+from entails.ensemble.stack import Stack
+from entails.evidence.planning import plan
+from entails.features.values import Finding, restate
+from entails.judge import Judge, is_selected
+from entails.labels import Label, Matrix
+from entails.members.learners import Learner, Model
+from entails.members.neural import EncoderMember, HeadMember
+from entails.members.protocol import Member, Rows, Targets
+from entails.training.dataset import measure_all
+from entails.training.recipes import member_named
+
+FOLDS = 5
+_CLAIM_SETS = corpora.CLAIM_SETS | corpora.OTHER_CLAIM_SETS
+_FEATURES = ("overlap", "embeddings", "entities")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The members that judge short pairs, and those that judge selected evidence."""
+
+    pairs: Sequence[Member]
+    documents: Sequence[Member]
+
+    @property
+    def members(self) -> list[Member]:
+        return list({member.name: member for member in (*self.documents, *self.pairs)}.values())
+
+
+def _head(name: str, checkpoint: Checkpoint, view: int) -> HeadMember:
+    learner = Learner("maxent", c=0.002)
+    return HeadMember(name, checkpoint, views=(view,), learner=learner, tokens_only="claim" in name)
+
+
+def _single(checkpoint: Checkpoint) -> Recipe:
+    encoder, features = EncoderMember("encoder", checkpoint), list(map(member_named, _FEATURES))
+    return Recipe(
+        [encoder, _head("pair head", checkpoint, 2), features[0]],
+        [encoder, _head("claim head", checkpoint, 2), *features],
+    )
+
+
+def _large() -> Recipe:
+    """Of selected evidence, the large encoder reads one view, and the base encoder all three."""
+    base, encoder = _single(BASE), EncoderMember("large encoder", LARGE, views=(1,))
+    return Recipe(
+        [encoder, _head("large pair head", LARGE, 1), base.pairs[2]],
+        [*base.documents, encoder, _head("large claim head", LARGE, 1)],
+    )
+
+
+RECIPES = {"small": _single(XSMALL), "base": _single(BASE), "large": _large()}
+
+
+class Corpus:
+    """Every training claim, with its set, its row, its fold and its weight."""
+
+    def __init__(self, data: Path, names: Sequence[str] | None = None) -> None:
+        names = names or [*corpora.RTE_DEV, *corpora.PAIR_SETS, "constructed", *_CLAIM_SETS]
+        self.rows = {
+            name: corpora.constructed(data) if name == "constructed" else corpora.sample(data, name)
+            for name in names
+        }
+        entries = []
+        for name, rows in self.rows.items():
+            gold = np.array([row["label"] == "entailment" for row in rows])
+            folds = draw_folds(gold, [row.get("doc") or row["text"] for row in rows], FOLDS)
+            for number, row in enumerate(rows):
+                for claim in plan(row["hypothesis"], row["text"], row.get("question")).claims:
+                    label = row["label"]
+                    if "spans" in row:  # RAGTruth marks which part of an answer is wrong.
+                        marked = any(a < claim.end and b > claim.start for a, b in row["spans"])
+                        label = "not_entailment" if marked else "entailment"
+                    entries.append((claim.case, Label(label), name, number, folds[number]))
+        self.cases, labels, *columns = zip(*entries, strict=True)
+        self.sets, self.row_of, self.folds = map(np.array, columns)
+        self.selected = is_selected(self.cases)
+        self.targets = Targets.of(labels)
+        findings = (restate(case.text, case.hypothesis)[1] for case in self.cases)
+        self.overruled = np.array([finding is not Finding.SUPPORTED for finding in findings])
+        self.measured: dict[str, Matrix] = {}
+
+        weights = np.where(np.isin(self.sets, corpora.RTE_DEV), 1.0, 0.3) * (
+            self.sets != "constructed"
+        )
+        for name in set(_CLAIM_SETS) & set(names):
+            # Each set counts the same, and so does each class. But a whole answer fails on one
+            # false alarm among its claims, so there the supported claims count for more.
+            shares = (1.2, 0.4) if "ragtruth" in name else (0.75, 0.75)
+            total = 380 if name in corpora.CLAIM_SETS else 150
+            for entailed, share in zip((True, False), shares, strict=True):
+                mask = (self.sets == name) & (self.targets.entailed == entailed)
+                weights[mask] = total * share / mask.sum()
+        self.weights = weights
+
+    def measure(self, recipe: Recipe) -> None:
+        """Members for pairs measure only those; members for documents learn from every case."""
+        every = np.ones(len(self.cases), bool)
+        for members, mask in ((recipe.pairs, ~self.selected), (recipe.documents, every)):
+            cases = [self.cases[i] for i in np.flatnonzero(mask)]
+            for name, matrix in measure_all(members, cases).items():
+                self.measured.setdefault(name, np.zeros((len(every), matrix.shape[1])))[mask] = (
+                    matrix
+                )
+
+    def _fit_route(
+        self, recipe: Recipe, rows: Rows, *, documents: bool
+    ) -> tuple[list[Member], Stack]:
+        # Short pairs teach the stack for documents that a claim can share every word with its
+        # source and be wrong. Each route counts the other's data for less.
+        from_claims = np.isin(self.sets, list(_CLAIM_SETS))
+        if documents:
+            members, c, weights = (
+                recipe.documents,
+                0.02,
+                self.weights * np.where(from_claims, 1, 0.25),
+            )
+        else:
+            members, c, weights = recipe.pairs, 1.0, self.weights * np.where(from_claims, 0.4, 1)
+            rows = rows & ~self.selected
+        measured = {member.name: self.measured[member.name][rows] for member in members}
+        three_way = self.targets[rows]
+        # A mismatched value settles a case by rule, and the stack must not learn to undo that.
+        two_way = Targets(np.where(three_way.entailed, 0, 3), (weights * ~self.overruled)[rows])
+        fitted = [member.fit(measured[member.name], two_way) for member in members]
+        heads = [member for member in members if isinstance(member, HeadMember)]
+        answers = {member.name: member.answer(measured[member.name]) for member in fitted}
+        for member in heads:
+            answers[member.name] = member_out_of_fold(
+                member, measured[member.name], two_way, self.folds[rows]
+            )
+        seen = tuple(member.name for member in members if member.feature_names)
+        stack = Stack(tuple(member.name for member in heads), seen, Learner("maxent", c=c))
+        entailment = stack.fit(Panel.recorded(members, measured, answers), two_way)
+
+        # Three-way labels come from few domains, so contradiction is told from neutral by the
+        # encoders and by word coverage alone. A constant input gets no weight.
+        for member in members:
+            if not isinstance(member, EncoderMember):
+                kept = [name == "words covered or paraphrased" for name in member.feature_names]
+                measured[member.name] = measured[member.name][:, : len(kept)] * kept
+                answers[member.name] = np.full_like(answers[member.name], 1 / 3)
+        weights = np.where(self.sets[rows] == "constructed", 1.0, 0.5)
+        contradiction = stack.fit(
+            Panel.recorded(members, measured, answers), replace(three_way, weights=weights)
+        )
+        model = Model(entailment.model.entailment, contradiction.model.contradiction)
+        return fitted, replace(stack, model=model)
+
+    def fit(self, name: str, recipe: Recipe) -> Judge:
+        every = np.ones(len(self.cases), bool)
+        pair_members, pair_stack = self._fit_route(recipe, every, documents=False)
+        members, stack = self._fit_route(recipe, every, documents=True)
+        return Judge(name, tuple(Recipe(members, pair_members).members), pair_stack, stack)
+
+    def held_out(self, recipe: Recipe, parts: Rows) -> Matrix:
+        """Each claim's probabilities from a judge that was fitted without the claim's part."""
+        result = np.zeros((len(self.cases), 3))
+        for documents in (False, True):
+            route = self.selected == documents
+            for part in np.unique(parts[route]):
+                fitted, stack = self._fit_route(recipe, parts != part, documents=documents)
+                rows = route & (parts == part)
+                measured = {member.name: self.measured[member.name][rows] for member in fitted}
+                result[rows] = stack.combine(Panel.recorded(fitted, measured))
+        return result
+
+    def by_row(self, name: str, probabilities: Matrix) -> tuple[Rows, Matrix]:
+        """One set's gold labels, and the score of each row: that of its weakest claim."""
+        scores = np.ones(len(self.rows[name]))
+        np.minimum.at(scores, self.row_of[self.sets == name], probabilities[self.sets == name, 0])
+        return np.array([row["label"] == "entailment" for row in self.rows[name]]), scores

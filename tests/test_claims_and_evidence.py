@@ -1,0 +1,143 @@
+import json
+
+import kinds
+import pytest
+
+import entails
+
+SOURCE = "The clinic opens at 8 am. It has six doctors."
+
+
+@pytest.mark.parametrize(
+    ("answer", "read_as"),
+    [
+        (
+            "It costs $19.50 in the U.S. today. Dr. Lee agrees.",
+            ["It costs $19.50 in the U.S. today.", "Dr. Lee agrees."],
+        ),
+        ("The door is red\nThe roof is flat", ["The door is red", "The roof is flat"]),
+        (
+            "The long report was finally written by the\ncommittee in May.",
+            ["The long report was finally written by the committee in May."],
+        ),
+        (
+            "The ferry leaves at noon. It costs **$4**. [1]",
+            ["The ferry leaves at noon.", "The ferry costs $4."],
+        ),
+        (
+            "Nora Hale won. Police cheered. Her prize was small.",
+            ["Nora Hale won.", "Police cheered.", "Nora Hale's prize was small."],
+        ),
+        ("The dam leaks. It is important to act.", ["The dam leaks.", "It is important to act."]),
+        ("## Pro plan\n- Parking is free", ["Pro plan: Parking is free"]),
+        ("## Key points\n- Parking is free", ["Parking is free"]),
+        (
+            "The kit includes:\n- a pump\n- two valves",
+            ["The kit includes a pump", "The kit includes two valves"],
+        ),
+        ("| Plan | Price |\n|---|---|\n| Basic | $5 |", ["The Price of Basic is $5."]),
+        (
+            "Here is a summary of the firm, which was sold in 1999:\nIt grew.",
+            ["The firm was sold in 1999", "The firm grew."],
+        ),
+        ("Sure! I hope this helps!", ["Sure! I hope this helps!"]),
+    ],
+)
+def test_claims_carry_their_context(classic, answer, read_as):
+    assert [claim.judged_as for claim in classic.check(answer, SOURCE).claims] == read_as
+
+
+def test_courtesy_and_headings_are_set_aside_and_shown(classic):
+    verdict = classic.check(
+        "Sure! Here is a summary:\n\n# Clinic\nIt opens at 8 am. I hope this helps!", SOURCE
+    )
+    assert [claim.text for claim in verdict.claims] == ["It opens at 8 am."]
+    assert [aside.reason for aside in verdict.set_aside] == [
+        "courtesy",
+        "courtesy",
+        "heading",
+        "courtesy",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong"),
+    [
+        ("When did the depot open?", "1987", "1950"),
+        ("Who designed the depot?", "Ana Ruiz.", "Tom Bell."),
+        ("Does the depot have a canteen?", "No.", "Yes."),
+        ("Is the depot in Hull?", "Yes", "No"),
+        ("How many gates does the depot have?", "Four", "Nine"),
+        ("Where is the depot?", "It is in Hull.", "It is in York."),
+    ],
+)
+def test_a_short_answer_is_read_with_its_question(base, question, right, wrong):
+    source = (
+        "The depot in Hull opened in 1987. Ana Ruiz designed the depot. It has four gates and no "
+        "canteen. The mill in York opened in 1950 and was designed by Tom Bell."
+    )
+    assert base.check(right, source, question=question).entailed
+    assert not base.check(wrong, source, question=question).entailed
+
+
+def test_the_evidence_is_the_deciding_sentences_even_far_apart(base):
+    source = kinds.buried(
+        "The Elmwood mill produces paper.|The Elmwood mill has 85 workers.", seed=1, size=2000
+    )
+    verdict = base.check("The Elmwood mill, which produces paper, has 85 workers.", source)
+    assert verdict.entailed
+    assert [e.text for e in verdict.claims[0].evidence] == [
+        "The Elmwood mill produces paper.",
+        "The Elmwood mill has 85 workers.",
+    ]
+
+
+def test_what_members_read_does_not_grow_with_the_source():
+    lengths = []
+    spy = entails.FunctionMember("spy", lambda text, _: lengths.append(len(text)) or 0.5)
+    rows = [("A cat sat.", "A cat sat.", label) for label in ("yes", "no") * 2]
+    judge = entails.train(rows, "classic", members=[spy], folds=2).judge
+    judge.check(
+        "The caretaker cleaned the lift.", kinds.buried("The end came.", seed=0, size=20_000)
+    )
+    assert lengths[-1] < 1500
+
+
+def test_sources_that_disagree_are_both_shown(base):
+    sources = [
+        "Tours run daily. The depot opened in 1987.",
+        "The depot opened in 1978. It is large.",
+    ]
+    verdict = base.check("The depot opened in 1987.", sources)
+    claim = verdict.claims[0]
+    assert claim.disputed
+    assert not verdict.entailed
+    assert [(e.source, e.stance) for e in claim.evidence] == [
+        (0, "entailment"),
+        (1, "contradiction"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("claim", "other"),
+    [
+        ("The north pump is running.", "The south pump is not running."),
+        ("Revenue was $5 million in 2019.", "Revenue was $7 million in 2020."),
+    ],
+)
+def test_a_source_about_something_else_is_no_dispute(base, claim, other):
+    assert base.check(claim, [claim, other]).entailed
+
+
+def test_record_evidence_slices_the_json(base):
+    record = json.dumps({"name": 'Café "Nord"', "wifi": False, "tags": ["quiet", 3]}, indent=2)
+    claim = base.check("Café Nord has wifi. It is quiet.", record).claims[0]
+    assert claim.label == "contradiction"
+    assert '"wifi": false' in [evidence.text for evidence in claim.evidence]
+
+
+def test_indexed_sources_can_be_reused(classic):
+    sources = entails.Sources([SOURCE, "Parking is free."])
+    assert classic.check("Parking is free.", sources) == classic.check(
+        "Parking is free.", [SOURCE, "Parking is free."]
+    )

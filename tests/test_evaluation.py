@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pytest
+from conftest import cli, made_up_rows, rte_xml, write_jsonl
+from scipy.stats import binomtest
+from sklearn import metrics
+
+import entails
+from entails.ensemble.complementarity import z_test
+
+
+@pytest.fixture(scope="module")
+def noisy():
+    rows = made_up_rows(120)
+    for row in rows[::7]:
+        row["label"] = "entailment" if row["label"] != "entailment" else "not_entailment"
+    return rows
+
+
+def test_figures_match_scikit_learn_and_scipy(classic, noisy):
+    strict = entails.load("classic", threshold=0.62)
+    result = entails.evaluate([classic, strict], noisy)
+    gold = np.array([row["label"] == "entailment" for row in noisy])
+    scores = np.array([verdict.score for verdict in classic.judge_many(noisy)])
+    first, second = scores >= 0.5, scores >= 0.62
+    ours, comparison = result.models[0], result.comparisons[0]
+    assert (ours.accuracy, ours.balanced_accuracy, ours.f1, ours.roc_auc) == pytest.approx(
+        (
+            metrics.accuracy_score(gold, first),
+            metrics.balanced_accuracy_score(gold, first),
+            metrics.f1_score(gold, first),
+            metrics.roc_auc_score(gold, scores),
+        )
+    )
+    wilson = binomtest(int((gold == first).sum()), len(gold)).proportion_ci(method="wilson")
+    assert ours.accuracy_interval == pytest.approx(tuple(wilson))
+    assert ours.confusion["entailment"]["not_entailment"] == (gold & ~first).sum()
+    assert {name: group.pairs for name, group in ours.groups.items()} == {"IE": 60, "QA": 60}
+    assert comparison.kappa == pytest.approx(metrics.cohen_kappa_score(first, second))
+    assert comparison.oracle == ((first == gold) | (second == gold)).mean()
+    differ = first != second
+    assert comparison.p_value == pytest.approx(
+        binomtest(int((first == gold)[differ].sum()), int(differ.sum())).pvalue
+    )
+
+
+def test_repeats_of_one_doc_do_not_narrow_the_interval(classic, noisy):
+    repeated = [row | {"doc": row["id"]} for row in noisy for _ in range(4)]
+    once, four = (entails.evaluate(classic, rows).models[0] for rows in (noisy, repeated))
+    assert four.accuracy_interval == pytest.approx(once.accuracy_interval)
+
+
+def test_the_z_test():
+    assert z_test(0.60, 0.55, 800) == pytest.approx((2.023, 0.043), abs=1e-3)
+
+
+def test_rows_without_gold_are_counted_and_bad_rows_fail_the_run(noisy, tmp_path):
+    odd = [noisy[0] | {"label": "-"}, noisy[0] | {"label": -1}, noisy[0] | {"label": "perhaps"}]
+    done = cli(
+        "evaluate",
+        write_jsonl(tmp_path / "a.jsonl", noisy + odd),
+        "-m",
+        "classic",
+        "--json",
+        code=2,
+    )
+    result = json.loads(done.stdout)
+    assert (result["pairs"], result["unlabelled"], result["errors"]) == (120, 2, 1)
+    assert "line 123: the label 'perhaps' is unknown" in done.stderr
+
+
+def test_the_evaluation_page(noisy, tmp_path, page):
+    rows = [row | {"text": row["text"] + " <img src=x onerror=alert(1)>"} for row in noisy]
+    data, out = write_jsonl(tmp_path / "a.jsonl", rows), tmp_path / "out.html"
+    assert "Kappa" in cli("evaluate", data, "-m", "classic", "-m", "small", "--html", out).stdout
+    page.goto(out.as_uri())
+    assert page.locator("figcaption").all_inner_texts() == ["Reliability diagram", "ROC curve"]
+    assert "<img src=x" in page.inner_text("main")
+    assert not page.locator("img").count()
+
+
+def test_reproduce(noisy, tmp_path):
+    for number in "12":
+        for split, rows in (("dev", noisy[:50]), ("test", noisy[50:])):
+            spelling = ("value", ("TRUE", "FALSE")) if number == "1" else ()
+            (tmp_path / f"rte{number}_{split}.xml").write_text(rte_xml(rows, *spelling))
+    result = json.loads(
+        cli("reproduce", tmp_path, "--json", "--html", tmp_path / "out.html").stdout
+    )
+    assert [table["title"][:7] for table in result["tables"]] == [f"Table {n}" for n in "1234"]
+    stack = next(
+        r
+        for r in result["tables"][1]["rows"]
+        if (r["system"], r["split"]) == ("stack of 4", "test")
+    )
+    assert stack["paper"]["All"] == 54.87
+    trained = entails.train(noisy[:50], "classic").judge
+    assert stack["ours"]["All"] == pytest.approx(
+        100 * entails.evaluate(trained, noisy[50:]).models[0].accuracy, abs=0.01
+    )
+    assert (tmp_path / "out.html").read_text().count("<figure>") == 5

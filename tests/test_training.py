@@ -1,0 +1,170 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import cli, made_up_rows, write_jsonl
+
+import entails
+
+PAIR = ("The pilot sold the boat in May.", "The pilot sold the boat.")
+
+
+def test_train_then_use(labelled, tmp_path):
+    report = json.loads(
+        cli("train", labelled, "-o", tmp_path / "judge", "-m", "classic", "--json").stdout
+    )
+    assert report["accuracy"] > 0.9
+    assert sorted(p.name for p in (tmp_path / "judge").iterdir()) == [
+        "judge.json",
+        "weights.safetensors",
+    ]
+    verdict = json.loads(cli("judge", *PAIR, "-m", tmp_path / "judge", "--json").stdout)
+    assert list(verdict["probabilities"]) == ["entailment", "not_entailment"]
+    assert verdict["entailed"]
+
+
+@pytest.mark.parametrize("combiner", ["stack", "vote", "vote:entropy", "vote:prototype", "cascade"])
+def test_any_members_and_combiner_learn_and_survive_saving(combiner, tmp_path):
+    members = [
+        "knn:Lex",
+        "maxent:Sim",
+        "rbf:f2+f4",
+        "overlap",
+        "embeddings",
+        "entities",
+        "polarity",
+        "quantities",
+    ]
+    judge = entails.train(
+        made_up_rows(80),
+        "classic",
+        members=members[:3] if "vote" in combiner else members,
+        combiner=combiner,
+        folds=3,
+    ).judge
+    judge.save(tmp_path / "judge")
+    fresh = made_up_rows(40, seed=1)
+    assert list(entails.load(tmp_path / "judge").judge_many(fresh)) == list(judge.judge_many(fresh))
+    assert entails.evaluate(judge, fresh).models[0].accuracy >= 0.85
+
+
+def test_a_cascade_asks_later_members_only_when_unsure():
+    asked = []
+    first = entails.FunctionMember("first", lambda t, h: 0.5 if "boat" in h else float(h[:-1] in t))
+    second = entails.FunctionMember("second", lambda t, h: asked.append(h) or float(h[:-1] in t))
+    judge = entails.train(
+        made_up_rows(300), "classic", members=[first, second], combiner="cascade"
+    ).judge
+    asked.clear()
+    list(judge.judge_many([PAIR, ("The clerk hid the lamp.", "The clerk hid the lamp.")]))
+    assert asked == [PAIR[1]]
+
+
+def test_an_own_member_is_given_back_at_load(tmp_path):
+    member = entails.FunctionMember(
+        "prefix", lambda text, hypothesis: float(hypothesis[:-1] in text)
+    )
+    entails.train(made_up_rows(40), "classic", members=["bLex", member]).save(tmp_path / "judge")
+    with pytest.raises(entails.ModelError, match="'prefix'"):
+        entails.load(tmp_path / "judge")
+    verdict = entails.load(tmp_path / "judge", members=[member]).judge(*PAIR, explain=True)
+    assert [(o.member, o.label) for o in verdict.claims[0].members][1] == ("prefix", "entailment")
+
+
+def test_a_neural_judge_adapts_to_another_convention(small, tmp_path):
+    # Here, anything about something else counts as neutral, and only a negation contradicts.
+    rows = made_up_rows(150)
+    for number, row in enumerate(rows):
+        if number % 2:
+            row["label"] = "neutral"
+        elif number % 4:
+            row |= {
+                "hypothesis": f"It is false that {row['hypothesis'].lower()}",
+                "label": "contradiction",
+            }
+    training = entails.train(rows, small, folds=5)
+    assert training.adapted
+    assert training.gain > 0.1
+    training.save(tmp_path / "judge")
+    judge = entails.load(tmp_path / "judge")
+    assert (
+        judge.judge("The miner hid the lamp in shed 4.", "The pilot sold the boat.").label
+        == "neutral"
+    )
+
+
+def test_without_a_gain_the_preset_is_kept(small):
+    rows = made_up_rows(40)
+    for row, verdict in zip(rows, small.judge_many(rows), strict=True):
+        row["label"] = verdict.label
+    training = entails.train(rows, small, folds=3)
+    assert not training.adapted
+    assert training.judge.judge(*PAIR) == small.judge(*PAIR)
+
+
+def test_rows_of_several_claims_teach_through_their_weakest():
+    rows = [row | {"hypothesis": f"{row['text']} {row['hypothesis']}"} for row in made_up_rows(60)]
+    assert entails.train(rows, "classic", folds=3).accuracy > 0.9
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (made_up_rows(40)[::2], "only one class"),
+        (made_up_rows(8), "too few rows for 10 folds"),
+        (
+            [*made_up_rows(40), {"text": "A b.", "hypothesis": "A.", "label": "maybe"}],
+            "line 41: the label 'maybe'",
+        ),
+        (
+            [*made_up_rows(40), {"text": "A b.", "label": "yes"}],
+            "line 41: there is no field for the hypothesis",
+        ),
+        (
+            [*made_up_rows(40), {"text": " ", "hypothesis": "A.", "label": "yes"}],
+            "line 41): The text is empty",
+        ),
+    ],
+)
+def test_bad_training_data_leaves_nothing(rows, message, tmp_path):
+    data = write_jsonl(tmp_path / "pairs.jsonl", rows)
+    assert message in cli("train", data, "-o", tmp_path / "judge", "-m", "classic", code=2).stderr
+    assert list(tmp_path.iterdir()) == [data]
+
+
+def test_only_a_judge_is_replaced(classic, tmp_path):
+    classic.save(tmp_path / "judge")
+    classic.save(tmp_path / "judge")
+    (tmp_path / "judge" / "notes.txt").write_text("mine")
+    with pytest.raises(entails.ModelError, match="left as it is"):
+        classic.save(tmp_path / "judge")
+    assert (tmp_path / "judge" / "notes.txt").read_text() == "mine"
+    assert [path.name for path in tmp_path.iterdir()] == ["judge"]
+
+
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        ("weights.safetensors", lambda content: content[:-9], "damaged"),
+        ("weights.safetensors", lambda content: content[:-1] + b"\x01", "damaged"),
+        ("judge.json", lambda content: content[:50], "damaged"),
+        ("judge.json", lambda content: b"[]", "damaged"),
+        ("judge.json", lambda content: content.replace(b'"format": 1', b'"format": 2'), "newer"),
+    ],
+)
+def test_a_damaged_or_newer_folder_is_refused(classic, tmp_path, file, change, message):
+    classic.save(tmp_path / "judge")
+    path = tmp_path / "judge" / file
+    path.write_bytes(change(path.read_bytes()))
+    assert message in cli("judge", *PAIR, "-m", tmp_path / "judge", code=2).stderr
+
+
+def test_a_judge_saved_in_format_1_opens_and_scores_as_it_did(tmp_path):
+    saved = Path(__file__).parent / "data" / "format-1"
+    judge = entails.load(shutil.copytree(saved, tmp_path / "judge"))
+    scores = [verdict.score for verdict in judge.judge_many(made_up_rows(6, seed=2))]
+    np.testing.assert_allclose(
+        scores, json.loads(saved.with_suffix(".json").read_text()), atol=0.02
+    )
