@@ -40,6 +40,11 @@ More than 500 people signed the petition.
 ? More than 600 people signed the petition.
 - Fewer than 300 people signed the petition.
 ? Exactly 700 people signed the petition.
+The hall seats 1200 and has 300 lamps.
++ The hall seats more than 1000.
+? The hall seats at least 1250.
+The club has 260 members and 400 lockers.
+? The club has at least 280 members.
 The tank holds 750 ml.
 + The tank holds 0.75 litres.
 - The tank holds 7.5 litres.

@@ -39,6 +39,11 @@ def test_the_demo_finds_the_wrong_number_and_the_invented_fact():
     ]
 
 
+def test_judge_takes_a_bullet_as_text():
+    verdict = json.loads(cli("judge", "-", f"- {FACT}", "--json", stdin=FACT.encode()).stdout)
+    assert (verdict["entailed"], verdict["claims"][0]["start"]) == (True, 2)
+
+
 def test_a_supported_answer_exits_0_and_prints_no_escapes(tmp_path):
     (tmp_path / "source.txt").write_text(f"{FACT[:-1]} \x1b[31m[bold].")
     done = cli("check", "-", "-s", tmp_path / "source.txt", stdin=FACT.encode())

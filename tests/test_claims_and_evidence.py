@@ -40,6 +40,10 @@ SOURCE = "The clinic opens at 8 am. It has six doctors."
             "Here is a summary of the firm, which was sold in 1999:\nIt grew.",
             ["The firm was sold in 1999", "The firm grew."],
         ),
+        ("The mill, built in 1950, has:\n\nA wheel.", ["The mill, built in 1950, has A wheel."]),
+        ("It is shut. I hope this helps you plan your visit!", ["It is shut."]),
+        ("It is shut. Feel free to use the pool.", ["It is shut.", "Feel free to use the pool."]),
+        ("It’s “shut”.", ['It\'s "shut".']),
         ("Sure! I hope this helps!", ["Sure! I hope this helps!"]),
     ],
 )

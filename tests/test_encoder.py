@@ -81,6 +81,16 @@ def test_a_killed_build_and_two_first_runs_leave_nothing_broken(own_cache):
     assert not list(own_cache.glob("*.partial"))
 
 
+def test_a_preset_gives_the_same_verdict_on_torch():
+    torch = pytest.importorskip("torch")
+    pair = ("The mill was sold in May after a long dispute.", "The mill changed hands.")
+    device = "cuda" if torch.cuda.is_available() else "cpu:0"
+    expected = entails.load("base", precision="fp32").judge(*pair).score
+    assert entails.load("base", device=device).judge(*pair).score == pytest.approx(
+        expected, abs=1e-3
+    )
+
+
 def test_torch_runs_another_architecture(tmp_path):
     torch, transformers = (pytest.importorskip(name) for name in ("torch", "transformers"))
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "a", "cat", "sat", "dog", "."]

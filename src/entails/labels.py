@@ -1,5 +1,7 @@
 """The labels, and the one order in which probabilities are held."""
 
+import re
+import unicodedata
 from enum import StrEnum
 
 import numpy as np
@@ -34,7 +36,9 @@ _BY_SPELLING = {word: label for label, words in _SPELLINGS.items() for word in w
 
 def label_named(name: str) -> Label | None:
     """The label that a usual word stands for, in any letter case; None for any other word."""
-    return _BY_SPELLING.get("_".join(name.lower().replace("-", " ").split()))
+    return _BY_SPELLING.get(
+        "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).lower()))
+    )
 
 
 def softmax(logits: Matrix) -> Matrix:

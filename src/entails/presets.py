@@ -25,7 +25,8 @@ def checkpoint_named(name: str) -> Checkpoint | None:
     if (path / "config.json").is_file():
         return Checkpoint(str(path.resolve()))
     if re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) and not path.exists():
-        return PINNED.get(name, Checkpoint(name))
+        # A snapshot's folder is named for its commit, so a judge trained on it stays on it.
+        return PINNED.get(name) or Checkpoint(name, Checkpoint(name).folder().name)
     return None
 
 

@@ -93,7 +93,10 @@ def predict(
                 output, settings | {"choice of options": repr((layout, explain))}, restart=restart
             )
         else:
-            run.to_stream(sys.stdout.buffer)
+            try:
+                run.to_stream(sys.stdout.buffer)
+            except BrokenPipeError:  # The reader has all that it wants.
+                return
     if output:
         say(f"Wrote {run.rows:,} rows to {output}")
     if run.errors:

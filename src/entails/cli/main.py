@@ -49,7 +49,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     try:
         try:
-            app(prog_name="entails")
+            app(texts.shield_dashes(sys.argv[1:]), prog_name="entails")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:

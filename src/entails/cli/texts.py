@@ -1,5 +1,6 @@
 """The commands that take texts: judge, check and features."""
 
+import re
 from typing import Annotated
 
 import typer
@@ -13,6 +14,13 @@ Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
 Hypothesis = Annotated[str, typer.Argument(help="The statement to judge, or - for standard input.")]
 
 
+def shield_dashes(arguments: list[str]) -> list[str]:
+    """Keep "- a bullet" and "-5 degrees" from being parsed as options. No argument has a NUL."""
+    if arguments[:1] not in (["judge"], ["features"]):
+        return arguments
+    return [f"\0{a}" if re.match(r"-[\s\d]", a) else a for a in arguments]
+
+
 def _require_one_stdin(*arguments: str) -> None:
     if arguments.count("-") > 1:
         raise InputError("Standard input (-) can stand for only one argument.")
@@ -20,11 +28,12 @@ def _require_one_stdin(*arguments: str) -> None:
 
 def _texts(*arguments: str) -> list[str]:
     _require_one_stdin(*arguments)
-    if "-" not in arguments:
-        return list(arguments)
-    from entails.formats.documents import read_text
+    texts = [argument.removeprefix("\0") for argument in arguments]
+    if "-" in texts:
+        from entails.formats.documents import read_text
 
-    return [read_text("-") if argument == "-" else argument for argument in arguments]
+        texts[texts.index("-")] = read_text("-")
+    return texts
 
 
 def judge(

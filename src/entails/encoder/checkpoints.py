@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,12 +24,15 @@ class Checkpoint:
         """The checkpoint's files, downloaded if there is no whole copy yet."""
         if Path(self.name).is_dir():
             return Path(self.name)
+        if Path(self.name).is_absolute():
+            raise ModelError(f"The checkpoint folder {self.name} is not there. Put it back.")
         from huggingface_hub import snapshot_download, try_to_load_from_cache
 
         try:
             found = [try_to_load_from_cache(self.name, f, revision=self.revision) for f in _CORE]
             if all(isinstance(path, str) for path in found):
                 return Path(str(found[0])).parent
+            logging.getLogger("entails").warning("Fetching %s (once).", self.name)
             return Path(
                 snapshot_download(
                     self.name, revision=self.revision, allow_patterns=_FILES, ignore_patterns="*/*"

@@ -48,7 +48,7 @@ class TorchBackend:
         self._pooled = inputs[0] if inputs[0].ndim == 2 else inputs[0][:, -1]
 
     def run(self, batches: list[list[Tokens]]) -> list[NDArray[np.float32]]:
-        """For each batch of equally long inputs: rows of logits, then the pooled vector."""
+        """For each batch of equally long inputs: rows of logits, then the vector, as from ONNX."""
         import torch
 
         results = []
@@ -59,6 +59,13 @@ class TorchBackend:
                 if self._segments:
                     starts = torch.tensor([[tokens.hypothesis_start] for tokens in batch])
                     inputs["token_type_ids"] = (torch.arange(ids.shape[1]) >= starts).long()
-                logits = self._model(**{k: v.to(self._device) for k, v in inputs.items()}).logits
-                results.append(torch.hstack([logits, self._pooled]).cpu().numpy())
+                inputs = {name: tensor.to(self._device) for name, tensor in inputs.items()}
+                output = self._model(**inputs, output_hidden_states=True)
+                layers = output.get("hidden_states") or output["decoder_hidden_states"]
+                states = layers[(len(layers) - 1) * 3 // 4]
+                claim = [
+                    s[t.hypothesis_start :].mean(0) for s, t in zip(states, batch, strict=True)
+                ]
+                rows = torch.hstack([output.logits, self._pooled, torch.stack(claim)])
+                results.append(rows.cpu().numpy())
         return results

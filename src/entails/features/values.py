@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 from itertools import combinations
 
-from entails.text.quantities import CLOCK, COUNT, DATE, DAY, MOMENTS, Quantity, quantities
+from entails.text.quantities import CLOCK, COUNT, DATE, MOMENTS, Quantity, quantities
 from entails.text.terms import term, terms, words
 
 
@@ -134,9 +135,11 @@ def _is_loose(claimed: Quantity, wording: str, peers: list[Quantity]) -> bool:
     )
 
 
-def _compare(text: str, hypothesis: str, claimed: Quantity) -> Comparison:
+def _compare(
+    text: str, offered: Sequence[Quantity], hypothesis: str, claimed: Quantity
+) -> Comparison:
     wording = hypothesis[claimed.start : claimed.end]
-    peers = [q for q in quantities(text) if q.dimension == claimed.dimension]
+    peers = [q for q in offered if q.dimension == claimed.dimension]
     for peer in peers:
         if text[peer.start : peer.end].lower() == wording.lower():
             return Comparison(claimed, Finding.SUPPORTED, peer)
@@ -150,7 +153,8 @@ def _compare(text: str, hypothesis: str, claimed: Quantity) -> Comparison:
             same = _implies(claimed, peer) or not (claimed.bound or peer.bound)
             if same or (fit[peer] and not (mine.reversing or settings[peer].reversing)):
                 return Comparison(claimed, Finding.SUPPORTED, peer)
-            return Comparison(claimed, Finding.LOOSE)
+            if fit[peer]:
+                return Comparison(claimed, Finding.LOOSE)
     if not peers or not fit[peers[0]]:
         return Comparison(claimed, Finding.ABSENT)
     rival = peers[0]
@@ -181,11 +185,12 @@ def _compare(text: str, hypothesis: str, claimed: Quantity) -> Comparison:
 def compare_values(text: str, hypothesis: str) -> tuple[Comparison, ...]:
     """What the text says of each quantity in the hypothesis."""
     claims = quantities(hypothesis)
+    offered = quantities(text) if claims else ()
     dated = {q.start for q in claims if q.dimension == DATE}
     return tuple(
-        _compare(text, hypothesis, claimed)
+        _compare(text, offered, hypothesis, claimed)
         for claimed in claims
-        if not (claimed.dimension == DAY and claimed.start in dated)
+        if not (claimed.dimension != DATE and claimed.start in dated)
     )
 
 

@@ -84,7 +84,8 @@ class _Rows:
         return line
 
     def raw(self, line: str) -> list[str]:
-        return line.rstrip("\r\n").split(self.separator)
+        cells = line.rstrip("\r\n").split(self.separator)
+        return cells if self.separator == "\t" else [cell.lstrip(" ") for cell in cells]
 
     def row(self) -> tuple[list[str], int]:
         """The next row's cells, and how many lines it takes."""

@@ -85,7 +85,7 @@ def parse_document(content: bytes, name: str) -> Document:
             document = _docx(content, name)
         else:
             text = _decode(content, name)
-            if "\0" in text or (suffix in (".pdf", ".docx") and text):
+            if text.count("\0") > 1 + len(text) // 200 or (suffix in (".pdf", ".docx") and text):
                 raise InputError(f"{name} is damaged, or is not text, HTML, JSON, PDF or docx.")
             if suffix in (".html", ".htm") or re.match(r"(?i)\s*<(?:!doctype html|html)", text):
                 document = _html(text, name)

@@ -29,7 +29,7 @@ class Extractor(HTMLParser):
 
     def _break(self, gap: str, marker: str = "") -> None:
         if self._in_cell:
-            self._pending += " "
+            self._pending = "" if self._parts[-1].endswith(" ") else " "
         elif marker or not self._pending.strip():
             self._pending = max(gap, self._pending.partition("-")[0].rstrip("# "), key=len) + marker
 

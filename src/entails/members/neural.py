@@ -93,7 +93,7 @@ class HeadMember(OnEncoder):
     learner: Learner = Learner("maxent", c=0.01)  # noqa: RUF009
     model: Model | None = None
     tokens_only: bool = False
-    """Leave out the first half of a DeBERTa vector, which mostly repeats the encoder's answer."""
+    """Leave out the first half of the vector, which mostly repeats the encoder's answer."""
 
     @property
     def feature_names(self) -> tuple[str, ...]:

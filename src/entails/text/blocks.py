@@ -1,6 +1,7 @@
 """The layout of plain text or Markdown: prose, headings, list items, table rows and code."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -40,15 +41,19 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-:|\s]+")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,80}(?<![.!?])\1:?")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
+_TYPOGRAPHY = str.maketrans("‘’“”–‑", "''\"\"--", "\u00ad\u200b\ufeff")
 _INLINE = re.compile(
-    r"!?\[([^\[\]]{1,300})\]\([^()\s]{0,2000}\)|\*\*|`+"
+    r"!?\[([^\[\]]{1,300})\]\([^()\s]{0,2000}\)|\*\*|`+|\x1b\[[\d;]*m|\x00"
     r"|(?<![\w*])\*(?=\w)([^*]{1,300})(?<=\S)\*(?![\w*])|(?<!\w)_{1,2}([^_]{1,300})_{1,2}(?!\w)"
 )
 
 
 def plain(text: str) -> str:
-    """The text without inline Markdown, on one line."""
-    return " ".join(_INLINE.sub(lambda m: m[1] or m[2] or m[3] or "", text).split())
+    """The text on one line, without inline Markdown, colour codes or typographic variants."""
+    text = _INLINE.sub(lambda m: m[1] or m[2] or m[3] or "", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+    return " ".join(text.split())
 
 
 def cells(row: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from entails.text import courtesy, phrases
 from entails.text.blocks import Block, Kind, blocks, cells, plain, row_statements
@@ -30,6 +31,13 @@ _OPEN_ENDED = re.compile(
 _LABEL = re.compile(r"[^:]{1,60}: \S")
 
 
+class _LeadIn(NamedTuple):
+    depth: int
+    title: str
+    checked: bool = False
+    """Whether it is a claim itself, so that only a bare phrase needs it repeated."""
+
+
 @dataclass
 class _Splitter:
     text: str
@@ -39,8 +47,10 @@ class _Splitter:
     recent: list[str] = field(default_factory=list)
     """The last few sentences, in which a pronoun's antecedent is sought."""
     heading: str = ""
-    lead_ins: list[tuple[int, str]] = field(default_factory=list)
-    """The lines that introduce the current list, by indentation."""
+    lead_ins: list[_LeadIn] = field(default_factory=list)
+    """The lines that introduce the current list, outermost first."""
+    unfinished: bool = False
+    """Whether the last block ended in mid-sentence, as "The kit includes:" does."""
 
     def claim(self, start: int, end: int, *readings: str) -> None:
         self.found.append(Assertion(start, end, readings))
@@ -66,42 +76,43 @@ class _Splitter:
             self.set_aside(block.start, block.end, "heading")
         elif block.kind is Kind.ROW:
             for statement in row_statements(raw, block.columns):
-                if phrases.is_clause(cells(raw)[0]) or statement != cells(raw)[0]:
-                    self.claim(block.start, block.end, statement)
-                else:
+                if statement == cells(raw)[0]:  # A row of one cell heads the rows below it.
                     self.title(block.start, block.end, statement, "heading")
-        else:
-            depth = block.depth if block.kind is Kind.ITEM else -1
-            self.lead_ins = [entry for entry in self.lead_ins if entry[0] < depth]
-            listing = following and following.kind is Kind.ITEM and following.depth > depth
-            for start, end in sentences(self.text, block.start, block.end, piece=40):
-                sentence = plain(self.text[start:end])
-                if block.kind is Kind.CODE:
-                    self.claim(start, end, " ".join(self.text[start:end].split()))
-                elif (
-                    following
-                    and end == block.end
-                    and (
-                        sentence.endswith(":")
-                        or (listing and sentence[-1] not in ".!" and len(sentence) < 60)
-                    )
-                ):
-                    self.lead_in(start, end, courtesy.without_framing(sentence), depth)
                 else:
-                    self.sentence(start, end, sentence, in_list=depth >= 0 and start == block.start)
+                    self.claim(block.start, block.end, statement)
+        else:
+            self.running_text(block, following)
 
-    def lead_in(self, start: int, end: int, sentence: str, depth: int) -> None:
+    def running_text(self, block: Block, following: Block | None) -> None:
+        depth = block.depth if block.kind is Kind.ITEM else -1
+        continues, self.unfinished = self.unfinished, False
+        if not continues:
+            self.lead_ins = [lead_in for lead_in in self.lead_ins if lead_in.depth < depth]
+        listing = following and following.kind is Kind.ITEM and following.depth > depth
+        for start, end in sentences(self.text, block.start, block.end, piece=40):
+            sentence = plain(self.text[start:end]) or self.text[start:end]
+            is_title = listing and sentence[-1] not in ".!" and len(sentence) < 60
+            if block.kind is Kind.CODE:
+                self.claim(start, end, " ".join(self.text[start:end].split()))
+            elif following and end == block.end and (sentence.endswith(":") or is_title):
+                can_finish = following.kind in (Kind.ITEM, Kind.PROSE)
+                self.lead_in(start, end, courtesy.without_framing(sentence), depth, can_finish)
+            else:
+                in_list = (depth >= 0 or continues) and start == block.start
+                self.sentence(start, end, sentence, in_list=in_list)
+
+    def lead_in(self, start: int, end: int, sentence: str, depth: int, can_finish: bool) -> None:
         topic = courtesy.presented(sentence)
         title = _LIST_AHEAD.sub("", sentence) if topic is None else topic
-        if topic is None and _OPEN_ENDED.search(title):  # Each item finishes this sentence.
-            self.set_aside(start, end, "lead-in")
-            self.lead_ins.append(
-                (depth, (phrases.resolve(title, self.antecedents()) or [title])[0])
-            )
+        title = (phrases.resolve(title, self.antecedents()) or [title])[0]
+        if topic is None and can_finish and _OPEN_ENDED.search(title):
+            self.set_aside(start, end, "lead-in")  # It is judged with each item that finishes it.
+            self.lead_ins.append(_LeadIn(depth, title))
+            self.unfinished = True
             return
         self.title(start, end, title, "heading" if topic is None and title else "courtesy")
-        if topic is None and not courtesy.fact_in(title):
-            self.lead_ins.append((depth, title))
+        if topic is None:
+            self.lead_ins.append(_LeadIn(depth, title, bool(courtesy.fact_in(title))))
 
     def antecedents(self) -> list[phrases.Mention]:
         earlier = [*self.recent, *filter(None, [self.question])]
@@ -133,7 +144,7 @@ class _Splitter:
                 or phrases.resolve(sentence, self.antecedents())[:1]
                 or readings
             )
-        elif in_list and (framed := self.in_its_list(sentence)):
+        if in_list and (framed := self.in_its_list(readings[0])):
             readings = [framed]
         elif self.question and (in_list or not self.found) and phrases.is_short_answer(sentence):
             readings = [phrases.answer_as_statement(self.question, sentence)]
@@ -141,13 +152,17 @@ class _Splitter:
 
     def in_its_list(self, item: str) -> str | None:
         """The item with what its list is about, if the item does not say so itself."""
-        titles = [self.heading, *(title for _, title in self.lead_ins)]
-        if self.lead_ins and _OPEN_ENDED.search(titles[-1]):
-            whole = _LABEL.match(item) or (phrases.is_clause(item) and len(item.split()) > 5)
+        is_clause = phrases.is_clause(item)
+        lead_ins = [
+            x.title for x in self.lead_ins if not (x.checked and (is_clause or len(item) > 40))
+        ]
+        titles = [self.heading, *lead_ins]
+        if lead_ins and _OPEN_ENDED.search(titles[-1]):
+            whole = _LABEL.match(item) or (is_clause and len(item.split()) > 5)
             return f"{titles[-1]}{':' if whole else ''} {item}"
         own = set(terms(item))
         topics = [t for t in titles if courtesy.topic_of(t) - own]
-        if not topics and not phrases.is_clause(item) and not self.question:
+        if not topics and not is_clause and not self.question:
             topics = [title for title in titles[-1:] if title and len(own) < 4]
         return f"{', '.join(topics[-2:])}: {item}" if topics else None
 

@@ -25,27 +25,30 @@ _ATTRIBUTION = re.compile(
     r"| ?\[\^?\d{1,3}(?:, ?\d{1,3})*\]",
     re.IGNORECASE,
 )
+# A pleasantry may run on a little, but not into a number or another clause.
+_TAIL = r"(?:(?!\b(?:which|who|because|since|but)\b)[^,;:\d]){0,90}"
 _PLEASANTRY = re.compile(
     r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|hello|hi(?: there)?|good luck|enjoy"
-    r"|(?:best|kind) regards|you['’]re welcome|no problem|have a (?:great|nice|good) day"
-    r"|(?:that['’]s a |that is a |what a )?(?:great|good|excellent) question"
-    r"|thanks?(?: you)?(?: for (?:asking|reading|(?:your|the) \w+))?"
-    r"|(?:i )?hope (?:this|that|it)(?: \w+)? (?:helps?|is helpful|was helpful"
-    r"|answers your question|clarifies things)(?: you)?"
-    r"|(?:i['’]d be |i['’]m |i am |i would be )?(?:happy|glad) to (?:help|assist)(?: you)?"
-    r"(?: with (?:that|this))?"
-    r"|i can help(?: you)?(?: with (?:that|this))?|i['’]m sorry|i apologi[sz]e(?: for (?:the"
-    r"|any) \w+)?"
-    r"|(?:please )?(?:let me know|feel free to|(?:do not|don['’]t) hesitate to) [^,;:\d]{0,90}"
-    r"|if you (?:have|need|would like) (?:any|more|further)[^,;:\d]{0,70}"
-    r"|(?:would you like|do you want|is there anything) [^,;:\d]{0,90}"
-    r"|(?:but )?(?:i am |i['’]m )?unable to answer(?: (?:the|this|your) question)?"
+    r"|(?:best|kind) regards|you're welcome|no problem|have a (?:great|nice|good) day"
+    r"|here you go|here it is|got it|(?:that's a |that is a |what a )?(?:great|good"
+    r"|excellent) question"
+    rf"|thanks?(?: you)?(?: for (?:asking|reading|your){_TAIL}| for the \w+)?"
+    r"|(?:(?:i )?hope|hopefully) (?:this|that|it|you (?:find|found) this)(?: \w+)? "
+    rf"(?:helps?|(?:is |was )?(?:helpful|useful)|answers|clarifies|clears){_TAIL}"
+    r"|(?:(?:(?:i'd be |i'm |i am |i would be )?(?:happy|glad) to|i can|let me) "
+    rf"(?:help|assist|summari[sz]e|explain|answer)|glad i could help){_TAIL}"
+    r"|i'm sorry|i apologi[sz]e(?: for (?:the|any) \w+)?"
+    r"|(?:please |just )?(?:let me know|(?:feel free|do not hesitate|don't hesitate) to "
+    rf"(?:ask|reach|contact|let|get in touch)){_TAIL}"
+    rf"|(?:if|should) you (?:have|need|want|would like) (?:any|more|further){_TAIL}"
+    rf"|(?:would you like|do you want|is there anything|can i help|anything else){_TAIL}"
+    r"|(?:but )?(?:i am |i'm )?unable to answer(?: (?:the|this|your) question)?"
     rf"(?: based on {_MATERIAL})?"
     r")(?:[,.!?;:][\W_]*|[\W_]*$|,? and (?=let|feel|please))",
     re.IGNORECASE,
 )
 _PRESENTING = re.compile(
-    r"(?:here(?:['’]s| is| are)|below (?:is|are)|the following (?:is|are)) "
+    r"(?:here(?:'s| is| are)|below (?:is|are)|the following (?:is|are)) "
     r"(?:(?:an?|the|some|my|your|a few) )?(?:[\w-]+,? ){0,3}?"
     r"(?:summary|overview|answer|list|steps|points|details|facts|information|breakdown|rundown|"
     r"explanation|description|instructions|tips|ways|takeaways|highlights|results|what i found|"

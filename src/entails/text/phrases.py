@@ -151,6 +151,14 @@ def resolve(sentence: str, candidates: Sequence[Mention]) -> list[str]:
     return [reading[0].upper() + reading[1:] for reading in readings]
 
 
+def _third_person(verb: str) -> str:
+    if verb == "have":
+        return "has"
+    return re.sub(r"(?<=[^aeiou])y$", "ie", verb) + (
+        "es" if re.search(r"(?:[sxzo]|[cs]h)$", verb) else "s"
+    )
+
+
 def answer_as_statement(question: str, answer: str) -> str:
     """A short answer as a sentence: "1987" to "When did it open?", or "No" to "Is it open?"."""
     question, answer = question.strip().rstrip("?").strip(), answer.rstrip(".!")
@@ -187,9 +195,16 @@ def answer_as_statement(question: str, answer: str) -> str:
         ]
         size = verbs[0] if verbs else size
     subject, predicate = rest[: words[size - 1].end], rest[words[size - 1].end :]
+    if verb in ("do", "does") and not polar and (main := re.match(r" ([a-z]+)", predicate)):
+        verb, predicate = (
+            _third_person(main[1]) if verb == "does" else main[1],
+            predicate[main.end() :],
+        )
     statement = f"{subject[0].upper()}{subject[1:]} {verb}{polar or ''}{predicate}"
     if polar is not None:
         return f"{statement}."
+    if not tag(answer)[0].tag.startswith("NNP") and answer.split()[0].istitle():
+        answer = answer[0].lower() + answer[1:]
     if tag(answer)[0].tag != "IN":
         answer = {"when": "in ", "where": "in ", "what time": "at ", "why": "because of "}.get(
             asks, ""

@@ -70,7 +70,11 @@ _MONTH = rf"(?:{any_of(_MONTH_NAMES.split())}\b|{any_of([*_MONTHS, 'sept'])}\b\.
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?\b"
 _YEAR = r"(?:1\d|20)\d\d(?![.,]?\d)"
 _MERIDIEM = r"[ap]\.m\.|[ap]m\b"
-_PLURAL = r" (?!(?:was|is|has|as|its|his|this)\b)(?:[a-z]+s|people|men|women|children|staff)\b"
+_PLURAL = re.compile(
+    r" (?!(?:was|is|has|as|its|his|this)\b)(?:[a-z]+s|people|men|women|children|staff)\b"
+)
+_DATE_CUE = re.compile(r"(?i)\b(?:in|since|until|the|of) $")
+_AMOUNT_CUE = re.compile(r"(?i)\b(?:than|least|most|over|under|above|below|nearly|almost) $")
 
 _QUANTITY_WORDS = {
     *numbers.SMALL_NUMBERS,
@@ -179,10 +183,14 @@ def _moments(text: str) -> Iterator[Quantity]:
         found = {name: value.lower() for name, value in match.groupdict().items() if value}
         if "year" in found:
             amount = _amount_pattern().match(text, match.start("year"))
-            dated = re.search(r"\b(?:in|since|the|of) $", text[: match.start()][-7:], re.IGNORECASE)
-            counted = re.compile(_PLURAL).match(text, match.end()) and not dated
-            if counted or (amount and amount["unit1"]):
+            before = text[max(0, match.start() - 20) : match.start()]
+            dated = "lead" in found or _DATE_CUE.search(before)
+            counted = _PLURAL.match(text, match.end()) or _AMOUNT_CUE.search(before)
+            if (counted and not dated) or (amount and amount["unit1"]):
                 continue
+            if not dated:  # "The hall seats 1200" may support a count, too.
+                value = int(found["year"])
+                yield Quantity(*match.span(), COUNT, value, value, (value,))
         try:
             spans = _moment_spans(found)
         except ValueError:  # Such as 31 February: not a date.
