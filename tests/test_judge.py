@@ -89,6 +89,13 @@ def test_base_handles_the_hard_kinds(base, kind):
     assert len(wrong) <= round(len(cases) / 20), wrong
 
 
+@pytest.mark.parametrize("model", ["classic", "small", "base"])
+def test_presets_accept_a_copy_and_reject_another_topic(model):
+    texts = ["The old mill in York was sold to Ana Ruiz.", "Heavy rain delayed three trains.", "Cats purr."]
+    verdicts = entails.load(model).judge_many((a, b) for a in texts for b in texts)
+    assert [v.entailed for v in verdicts] == [a == b for a in texts for b in texts]
+
+
 def test_a_verdict_is_frozen_json(base):
     verdict = base.judge("The lid is red.", "The lid is blue.")
     fields = json.loads(json.dumps(verdict.to_dict()))

@@ -86,7 +86,7 @@ def test_a_neural_judge_adapts_to_another_convention(small, tmp_path):
             }
     training = entails.train(rows, small, folds=5)
     assert training.adapted
-    assert training.gain > 0.1
+    assert training.accuracy > 0.95 > training.starting_accuracy
     training.save(tmp_path / "judge")
     judge = entails.load(tmp_path / "judge")
     assert (

@@ -70,15 +70,15 @@ class Assembler:
 
     def dispute(
         self, plan: Plan, claim: PlannedClaim, row: int
-    ) -> tuple[list[float], list[Evidence]] | None:
-        """If one source supports the claim and another contradicts it: the latter's
-        probabilities, and the evidence of both sides."""
+    ) -> tuple[int, list[Evidence]] | None:
+        """If one source supports the claim and another contradicts it: the latter's row,
+        and the evidence of both sides."""
         against, stances, evidence = None, set(), []
         for at, (picks, case) in enumerate(claim.rivals.items(), row + 1):
             own = self.probabilities[at].tolist()
             stance = self.label(own, self.threshold)
-            if stance is Label.CONTRADICTION and own[2] >= _DECISIVE and same_matter(case):
-                against = against or own
+            if stance is Label.CONTRADICTION and own[2] >= 0.5 and same_matter(case):
+                against = against or at
             elif stance is not Label.ENTAILMENT:
                 continue
             stances.add(stance)
@@ -87,7 +87,8 @@ class Assembler:
 
     def claim(self, plan: Plan, claim: PlannedClaim, row: int) -> Claim:
         dispute = self.dispute(plan, claim, row)
-        own = dispute[0] if dispute else self.probabilities[row].tolist()
+        row = dispute[0] if dispute else row
+        own = self.probabilities[row].tolist()
         label = self.label(own, self.threshold)
         return Claim(
             text=plan.hypothesis[claim.start : claim.end],
