@@ -151,7 +151,7 @@ class Corpus:
                 kept = [name == "words covered or paraphrased" for name in member.feature_names]
                 measured[member.name] = measured[member.name][:, : len(kept)] * kept
                 answers[member.name] = np.full_like(answers[member.name], 1 / 3)
-        weights = np.where(self.sets[rows] == "constructed", 1.0, 0.5)
+        weights = np.where(np.char.startswith(self.sets[rows], "negation"), 0.5, 1.0)
         contradiction = stack.fit(
             Panel.recorded(members, measured, answers), replace(three_way, weights=weights)
         )

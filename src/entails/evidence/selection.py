@@ -15,7 +15,7 @@ from entails.text.terms import terms, words
 WHOLE = 90
 """Sources of up to this many words are read whole."""
 
-_FEW = 3  # So many sentences are judged as one short text, with no narrower views.
+_FEW, _BRIEF = 3, 50  # So many sentences, or words, are one short text with no narrower views.
 _FOCUSED, _WIDE = 80, 160  # Words in each view.
 _SHORTLIST = 40
 _LEAST_GAIN = 0.05
@@ -187,7 +187,7 @@ class _Selector:
         needed = dict.fromkeys(j for i in cover for j in self.with_context(i))
         whole = whole or self.paragraph_holding(relevant)
         views: tuple[Picks, ...] = (tuple(best), tuple(focused), whole or tuple(wide))
-        if whole and len(whole) <= _FEW:
+        if whole and (len(whole) <= _FEW or self.size(whole) <= _BRIEF):
             views = (whole,)
         elif island := self.island([*needed, *others], beside):
             views = (island,)

@@ -45,7 +45,7 @@ def _docx(content: bytes, name: str) -> Document:
     import mammoth
 
     file = io.BytesIO(content)
-    streams.require_modest_zip(name, file)
+    streams.require_modest_zip(name, file, SIZE_LIMIT)
     markup = mammoth.convert_to_html(file, convert_image=lambda _: []).value
     # A docx has no lines, so each paragraph, list item and table row counts as one.
     return _html(re.sub(r"(</(?:h\d|li|tr)>|</p>(?!</t[dh]>|</li>))", "\\1\n", markup), name)

@@ -73,6 +73,8 @@ class PairFile:
 
     def _row(self, record: Record, number: int) -> Row:
         problem = record.error
+        if sum(len(cell) for cell in record.cells.values() if isinstance(cell, str)) > streams.ROW_LIMIT:
+            raise streams.row_too_large(record.place)
         try:
             if not problem:
                 pair = pair_of(record.cells, self.layout, number, gold=self.gold)

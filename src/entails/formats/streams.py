@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import math
 import re
 import sys
 import zipfile
@@ -38,11 +39,13 @@ def require_modest_expansion(name: str, packed: int, unpacked: int) -> None:
         )
 
 
-def require_modest_zip(name: str, file: IO[bytes]) -> None:
-    """xlsx and docx files are zip archives."""
+def require_modest_zip(name: str, file: IO[bytes], largest: float = math.inf) -> None:
+    """xlsx and docx files are zip archives. No XML part may unpack to more than ``largest``."""
     with zipfile.ZipFile(file) as archive:
         for part in archive.infolist():
             require_modest_expansion(name, part.compress_size, part.file_size)
+            if part.file_size > largest and part.filename.endswith(".xml"):
+                raise InputError(f"{name} unpacks to more than {largest:,} bytes. Split it.")
     file.seek(0)
 
 
