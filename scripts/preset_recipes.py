@@ -32,6 +32,9 @@ class Recipe:
 
     pairs: Sequence[Member]
     documents: Sequence[Member]
+    edited_weight: float = 1.0
+    """How much the sets of edited sentences count in telling contradiction from neutral. They call
+    far more pairs contradictions than labellers of news do."""
 
     @property
     def members(self) -> list[Member]:
@@ -57,6 +60,7 @@ def _large() -> Recipe:
     return Recipe(
         [encoder, _head("large pair head", LARGE, 1), base.pairs[2]],
         [*base.documents, encoder, _head("large claim head", LARGE, 1)],
+        edited_weight=0.05,
     )
 
 
@@ -152,6 +156,7 @@ class Corpus:
                 measured[member.name] = measured[member.name][:, : len(kept)] * kept
                 answers[member.name] = np.full_like(answers[member.name], 1 / 3)
         weights = np.where(np.char.startswith(self.sets[rows], "negation"), 0.5, 1.0)
+        weights[self.sets[rows] != "constructed"] *= recipe.edited_weight
         contradiction = stack.fit(
             Panel.recorded(members, measured, answers), replace(three_way, weights=weights)
         )

@@ -91,7 +91,11 @@ def test_base_handles_the_hard_kinds(base, kind):
 
 @pytest.mark.parametrize("model", ["classic", "small", "base"])
 def test_presets_accept_a_copy_and_reject_another_topic(model):
-    texts = ["The old mill in York was sold to Ana Ruiz.", "Heavy rain delayed three trains.", "Cats purr."]
+    texts = [
+        "The old mill in York was sold to Ana Ruiz.",
+        "Heavy rain delayed three trains.",
+        "Cats purr.",
+    ]
     verdicts = entails.load(model).judge_many((a, b) for a in texts for b in texts)
     assert [v.entailed for v in verdicts] == [a == b for a in texts for b in texts]
 

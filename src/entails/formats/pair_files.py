@@ -73,7 +73,10 @@ class PairFile:
 
     def _row(self, record: Record, number: int) -> Row:
         problem = record.error
-        if sum(len(cell) for cell in record.cells.values() if isinstance(cell, str)) > streams.ROW_LIMIT:
+        if (
+            sum(len(cell) for cell in record.cells.values() if isinstance(cell, str))
+            > streams.ROW_LIMIT
+        ):
             raise streams.row_too_large(record.place)
         try:
             if not problem:
