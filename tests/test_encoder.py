@@ -52,6 +52,17 @@ def test_input_past_the_window_is_covered_not_cut():
     assert encoder.read([(text, "The vault holds gold.")])[0, :3].argmax() == 0
 
 
+def test_a_preset_runs_each_input_once(small, monkeypatch):
+    backend, seen = small.members[0].encoder.backend, []
+    run = backend.run
+    monkeypatch.setattr(
+        backend, "run", lambda batches: seen.extend(t for b in batches for t in b) or run(batches)
+    )
+    long = " ".join(f"Gate {n} of the old depot is painted green." for n in range(30))
+    list(small.judge_many([("A wren sang.", "A bird sang."), (long, "The depot has green gates.")]))
+    assert len(seen) == len(set(seen)) > 2
+
+
 def test_label_order_comes_from_the_checkpoint(tmp_path, own_cache):
     swapped = {"0": "ENTAILMENT", "1": "Contradiction", "2": "neutral"}
     judge = entails.load(copy_of_checkpoint(tmp_path / "model", id2label=swapped))

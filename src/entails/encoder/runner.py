@@ -95,21 +95,21 @@ class Encoder:
             for tokens, row in zip(batch, rows, strict=True)
         }
 
-    def read(self, pairs: Sequence[tuple[str, str]], *, again: bool = False) -> Matrix:
+    def read(self, pairs: Sequence[tuple[str, str]]) -> Matrix:
         """A row per pair: three logits in ``THREE_WAY`` order, then the pooled vector.
 
         A pair too long for the model is covered with windows. Each part of the hypothesis takes
         the window of the text that is least neutral about it, and the weakest part speaks.
-        ``again`` reuses what the previous call computed, for a second member on one encoder.
+        The last run's rows are kept, so members that share the encoder share its work.
         """
         labels = self.labels
         with self._lock:
             grids = {pair: self.backend.tokenizer.encode(*pair) for pair in dict.fromkeys(pairs)}
             inputs = dict.fromkeys(t for grid in grids.values() for part in grid for t in part)
-            known = self._recent if again else {}
-            rows = known | self.outputs([tokens for tokens in inputs if tokens not in known])
-            if not again:
-                self._recent = rows
+            if missing := [tokens for tokens in inputs if tokens not in self._recent]:
+                kept = {tokens: row for tokens, row in self._recent.items() if tokens in inputs}
+                self._recent = kept | self.outputs(missing)
+            rows = self._recent
 
         columns = [THREE_WAY.index(x) if x in THREE_WAY else 1 for x in labels]
 

@@ -35,7 +35,7 @@ class OnEncoder:
     def encoder(self) -> Encoder:
         return shared_encoder(self.checkpoint, self.runtime)
 
-    def _read(self, cases: Sequence[Case], *, again: bool) -> tuple[Matrix, Matrix]:
+    def _read(self, cases: Sequence[Case]) -> tuple[Matrix, Matrix]:
         """The encoder's rows by case and view; and for each case, the column that entailment
         must move to because a value does not match, or 0."""
         restated = [
@@ -47,7 +47,7 @@ class OnEncoder:
             for case, (claim, _) in zip(cases, restated, strict=True)
             for view in self.views
         ]
-        rows = self.encoder.read(pairs, again=again).reshape(len(cases), len(self.views), -1)
+        rows = self.encoder.read(pairs).reshape(len(cases), len(self.views), -1)
         moves: dict[Finding | None, int] = {
             Finding.TOO_SPECIFIC: 1,
             Finding.CONFLICTING: len(self.encoder.labels) - 1,
@@ -72,7 +72,7 @@ class EncoderMember(OnEncoder):
         return tuple(f"{kind} odds, {VIEWS[view]}" for view in self.views for kind in kinds)
 
     def measure(self, cases: Sequence[Case]) -> Matrix:
-        rows, moves = self._read(cases, again=False)
+        rows, moves = self._read(cases)
         probabilities = softmax(rows[..., :3]).reshape(-1, 3)
         return log_odds(_overruled(probabilities, moves.repeat(len(self.views)))).reshape(
             len(cases), -1
@@ -88,7 +88,7 @@ class EncoderMember(OnEncoder):
 
 @dataclass(frozen=True, eq=False)
 class HeadMember(OnEncoder):
-    """MaxEnt on the encoder's vector. Right after an ``EncoderMember`` it costs no second run."""
+    """MaxEnt on the encoder's vector. Beside an ``EncoderMember`` it costs no second run."""
 
     learner: Learner = Learner("maxent", c=0.01)  # noqa: RUF009
     model: Model | None = None
@@ -100,7 +100,7 @@ class HeadMember(OnEncoder):
         return ()
 
     def measure(self, cases: Sequence[Case]) -> Matrix:
-        rows, moves = self._read(cases, again=True)
+        rows, moves = self._read(cases)
         vectors = rows[..., 3:].mean(1)
         return np.column_stack([moves, vectors[:, vectors.shape[1] // 2 * self.tokens_only :]])
 
