@@ -61,7 +61,10 @@ def main(data: Path) -> None:
         " ".join(str(p.text) for p in test[:100]),
         " ".join(p.hypothesis for p in test[:5]),
     )
-    once, tenfold = (timed(lambda n=n: entails.pair_features(text * n, claim))[1] for n in (2, 20))
+    once, tenfold = (
+        min(timed(lambda n=n, i=i: entails.pair_features(text * n, claim + " " * i))[1] for i in range(3))
+        for n in (2, 20)
+    )
     print(f"Features of ten times the text: {tenfold / once:.1f} times the time")
 
 

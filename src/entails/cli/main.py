@@ -1,5 +1,6 @@
 """The entails command. This is the only place that exits."""
 
+import gc
 import io
 import os
 import sys
@@ -44,6 +45,7 @@ def _entails(
 def main() -> None:
     # The products here are small, and a second BLAS thread only spins. --threads must hold, too.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # Loading the lexicons makes many objects and no garbage.
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
