@@ -62,7 +62,10 @@ def main(data: Path) -> None:
         " ".join(p.hypothesis for p in test[:5]),
     )
     once, tenfold = (
-        min(timed(lambda n=n, i=i: entails.pair_features(text * n, claim + " " * i))[1] for i in range(3))
+        min(
+            timed(lambda n=n, i=i: entails.pair_features(text * n, claim + " " * i))[1]
+            for i in range(3)
+        )
         for n in (2, 20)
     )
     print(f"Features of ten times the text: {tenfold / once:.1f} times the time")
