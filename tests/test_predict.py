@@ -29,7 +29,13 @@ def under_way(data, out, *more):
     """A run that has judged some rows but not all."""
     command = [*COMMAND, "predict", data, "-o", out, *CLASSIC, *more]
     partial = out.with_name(f"{out.name}.partial")
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+
+    def heed_ctrl_c():  # A shell's background job starts with SIGINT ignored.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
+    ) as process:
         while process.poll() is None and not (
             partial.exists() and partial.stat().st_size > 100_000
         ):

@@ -46,7 +46,9 @@ class Vote:
     def _sharpened(probabilities: Matrix, sharpness: float) -> Matrix:
         if sharpness == 1:
             return probabilities
-        return from_log_odds(log_odds(probabilities) * [sharpness, 1])
+        score = from_log_odds(log_odds(probabilities) * sharpness)[:, :1]
+        rest = probabilities[:, 1:] + [1e-12, 0]
+        return np.hstack([score, (1 - score) * rest / rest.sum(1, keepdims=True)])
 
     def fit(self, panel: Panel, targets: Targets) -> "Vote":
         members = panel.best_first(self.members, targets)
