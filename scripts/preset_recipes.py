@@ -70,8 +70,8 @@ RECIPES = {"small": _single(XSMALL), "base": _single(BASE), "large": _large()}
 class Corpus:
     """Every training claim, with its set, its row, its fold and its weight."""
 
-    def __init__(self, data: Path, names: Sequence[str] | None = None) -> None:
-        names = names or [*corpora.RTE_DEV, *corpora.PAIR_SETS, "constructed", *_CLAIM_SETS]
+    def __init__(self, data: Path) -> None:
+        names = [*corpora.RTE_DEV, *corpora.PAIR_SETS, "constructed", *_CLAIM_SETS]
         self.rows = {
             name: corpora.constructed(data) if name == "constructed" else corpora.sample(data, name)
             for name in names
@@ -98,7 +98,7 @@ class Corpus:
         weights = np.where(np.isin(self.sets, corpora.RTE_DEV), 1.0, 0.3) * (
             self.sets != "constructed"
         )
-        for name in set(_CLAIM_SETS) & set(names):
+        for name in _CLAIM_SETS:
             # Each set counts the same, and so does each class. But a whole answer fails on one
             # false alarm among its claims, so there the supported claims count for more.
             shares = (1.2, 0.4) if "ragtruth" in name else (0.75, 0.75)

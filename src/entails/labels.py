@@ -64,8 +64,12 @@ def decide(probabilities: Matrix, threshold: float = 0.5) -> NDArray[np.int64]:
     return np.where(probabilities[:, 0] >= threshold, 0, other)
 
 
+def sigmoid(odds: Matrix) -> Matrix:
+    return np.asarray(1 / (1 + np.exp(-np.clip(odds, -30, 30))))
+
+
 def from_log_odds(odds: Matrix) -> Matrix:
     """The inverse of ``log_odds``."""
-    entailment, contradiction = (1 / (1 + np.exp(-np.clip(odds, -30, 30)))).T
+    entailment, contradiction = sigmoid(odds).T
     rest = 1 - entailment
     return np.stack([entailment, rest * (1 - contradiction), rest * contradiction], 1)

@@ -7,7 +7,7 @@ import numpy as np
 from entails.ensemble.confidence import Prototypes, entropy
 from entails.ensemble.panel import Panel
 from entails.errors import InputError
-from entails.labels import Matrix, from_log_odds, log_odds
+from entails.labels import Matrix, log_odds, sigmoid
 from entails.members.protocol import Targets
 
 RULES = ("majority", "entropy", "prototype")
@@ -46,7 +46,7 @@ class Vote:
     def _sharpened(probabilities: Matrix, sharpness: float) -> Matrix:
         if sharpness == 1:
             return probabilities
-        score = from_log_odds(log_odds(probabilities) * sharpness)[:, :1]
+        score = sigmoid(log_odds(probabilities)[:, :1] * sharpness)
         rest = probabilities[:, 1:] + [1e-12, 0]
         return np.hstack([score, (1 - score) * rest / rest.sum(1, keepdims=True)])
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from entails.text.readable import ALPHANUMERIC
 from entails.text.terms import STOP_WORDS
 
 
@@ -40,7 +41,6 @@ _MARKER = re.compile(
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-:|\s]+")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,80}(?<![.!?])\1:?")
-_ALPHANUMERIC = re.compile(r"[^\W_]")
 _TYPOGRAPHY = str.maketrans("‘’“”–‑", "''\"\"--", "\u00ad\u200b\ufeff")
 _INLINE = re.compile(
     r"!?\[([^\[\]]{1,300})\]\([^()\s]{0,2000}\)|\*\*|`+|\x1b\[[\d;]*m|\x00"
@@ -70,7 +70,7 @@ def row_statements(row: str, columns: tuple[str, ...]) -> list[str]:
     statements = [
         f"The {name} of {first} is {value}." if name and first else f"{first or name}: {value}."
         for name, value in zip(names, rest, strict=False)
-        if _ALPHANUMERIC.search(value) or value in ("✓", "✔", "✅", "✗", "✘", "❌")
+        if ALPHANUMERIC.search(value) or value in ("✓", "✔", "✅", "✗", "✘", "❌")
     ]
     marks = dict.fromkeys(map(ord, "✓✔✅"), "yes") | dict.fromkeys(map(ord, "✗✘❌"), "no")
     return [statement.translate(marks) for statement in statements] or [first]
@@ -102,7 +102,7 @@ def blocks(text: str) -> Iterator[Block]:
         line = match[1].strip()
         if line.startswith(("```", "~~~")) and re.fullmatch(r"[`~]+ ?[\w+-]{0,20}", line):
             in_code, line = not in_code, ""
-        if not _ALPHANUMERIC.search(line):
+        if not ALPHANUMERIC.search(line):
             if last and last.kind is Kind.PROSE and last.paragraph == paragraph:
                 if "|" in last_line and _TABLE_RULE.fullmatch(line):
                     columns = tuple(cells(last_line))
@@ -122,7 +122,7 @@ def blocks(text: str) -> Iterator[Block]:
         marker = _MARKER.match(match[1])
         assert marker is not None  # Every part of the pattern is optional.
         start, end = match.start() + marker.end(), match.start() + len(match[1].rstrip())
-        if not _ALPHANUMERIC.search(text, start, end) or in_code:
+        if not ALPHANUMERIC.search(text, start, end) or in_code:
             start = end - len(line)
         if in_code:
             block = Block(Kind.CODE, start, end, paragraph)

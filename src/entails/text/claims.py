@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from entails.text import courtesy, phrases
 from entails.text.blocks import Block, Kind, blocks, cells, plain, row_statements
+from entails.text.readable import ALPHANUMERIC
 from entails.text.records import statements
 from entails.text.sentences import sentences
 from entails.text.terms import terms
@@ -120,7 +121,7 @@ class _Splitter:
 
     def sentence(self, start: int, end: int, sentence: str, *, in_list: bool) -> None:
         sentence = courtesy.without_framing(sentence)
-        if not re.search(r"[^\W_]", sentence):
+        if not ALPHANUMERIC.search(sentence):
             cited = self.text[start] in "(["
             self.set_aside(start, end, "citation" if cited else "courtesy")
             return

@@ -7,7 +7,7 @@ from entails.errors import InputError
 _LATIN = re.compile(r"[A-Za-z\u00c0-\u024f\u1e00-\u1eff\uff21-\uff5a]+")
 _OTHER = re.compile(r"[^\W\d_A-Za-z\u00aa-\u02ff\u1e00-\u1eff\ufb00-\ufb06\uff21-\uff5a]")
 _DENSE = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]")
-_ALPHANUMERIC = re.compile(r"[^\W_]")
+ALPHANUMERIC = re.compile(r"[^\W_]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -15,7 +15,7 @@ def require_readable(text: object, what: str, *, foreign: float = 0.5) -> str:
     """Raise unless ``text`` has words, with at most the share ``foreign`` in other scripts."""
     if not isinstance(text, str):
         raise InputError(f"{what} must be a string, not {type(text).__name__}.")
-    if not _ALPHANUMERIC.search(text):
+    if not ALPHANUMERIC.search(text):
         state = "has no words" if text.strip() else "is empty"
         raise InputError(f"{what} {state}. Give it something to judge.")
     if text.isascii():

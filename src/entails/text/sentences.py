@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import sentencex
 
+from entails.text.readable import ALPHANUMERIC
+
 Span = tuple[int, int]
 
 LONGEST = 100
@@ -14,7 +16,6 @@ _STRIDE = 2000  # sentencex takes quadratic time in the length of a paragraph.
 _INNER_STOP = re.compile(r"[.!?…。！？]")
 _WORD = re.compile(r"\S{1,40}")
 _ONE_LINE = str.maketrans("\r\n\f\u2028\u2029", "     ")
-_ALPHANUMERIC = re.compile(r"[^\W_]")
 _ENDS_CLEANLY = re.compile(r"[.!?…][\"'”’)\]*_]*(?:\[\d+\])*\s+$|[。！？]\s*$|[a-z]{2}[.!?]$")
 _SPACED_DECIMAL = re.compile(
     r"(?<!\d{3})\d\. \d+(?:[.,%]| [a-z])"
@@ -68,7 +69,7 @@ def sentences(text: str, start: int = 0, end: int | None = None, piece: int = 14
     """
     end = len(text) if end is None else end
     for stop in [*_starts(text, start, end), end]:
-        if _ALPHANUMERIC.search(text, start, stop):
+        if ALPHANUMERIC.search(text, start, stop):
             sentence = text[start:stop]
             if len(sentence) < 8 * LONGEST and len(sentence.split()) <= LONGEST:
                 yield stop - len(sentence.lstrip()), start + len(sentence.rstrip())
