@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from entails.encoder.checkpoints import Checkpoint, read_config
 from entails.errors import ModelError
 
-RECIPE = 1
+RECIPE = 2
 """Raise this whenever the graph changes, so that old builds are not used."""
 
 _PARTS = ("config.json", "tokenizer.json", "embeddings.npy", "model.onnx", "weights.bin")

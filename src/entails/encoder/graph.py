@@ -4,7 +4,7 @@ The graph takes a batch of equally long sequences, so it has no padding and no m
 sequence's result does not depend on its neighbours.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -19,8 +19,9 @@ Weights = Callable[[str], NDArray[np.float32]]
 _CONTRIB = "com.microsoft"
 _PAGE = 1 << 16
 _WEIGHTS_FILE = "weights.bin"
-# Rotation block for the input of each projection. The feed-forward output has the worst outliers.
-ROTATION = {"qkv": 32, "out": 32, "up": 32, "down": 128}
+# A projection's input is rotated among so many neighbours, then across so many equal parts. Two
+# small rotations mix as well as one large one, for less. The feed-forward has the worst outliers.
+_PLAIN, _WIDE = (32, 1), (16, 8)
 
 
 class _Graph:
@@ -60,33 +61,35 @@ class _Graph:
     def times_transposed(self, left: str, right: str) -> str:
         return self.op("FusedMatMul", left, right, transB=1, domain=_CONTRIB)
 
-    def product(self, rows: str, weight: NDArray[np.float32], block: int = 0) -> str:
-        """``rows @ weight``. With a rotation ``block``, and in an int8 graph, in integers."""
-        if not (self.int8 and block):
-            return self.op("MatMul", rows, weight)
-        width = weight.shape[0]
-        block = int(np.gcd(block, width))
-        if block > 1:
-            rotation = hadamard(block)
-            weight = (rotation @ weight.reshape(-1, block, weight.shape[1])).reshape(weight.shape)
-            rows = self.op("MatMul", self.op("Reshape", rows, [-1, block]), rotation)
-            rows = self.op("Reshape", rows, [-1, width])
-        integers, column_scale = quantise_columns(weight)
+    def products(
+        self, rows: str, weights: Sequence[NDArray[np.float32]], rotation: tuple[int, int] = _PLAIN
+    ) -> list[str]:
+        """``rows @ weight`` for each weight; in an int8 graph, in integers."""
+        if not self.int8:
+            return [self.op("MatMul", rows, weight) for weight in weights]
+        width = len(weights[0])
+        near = int(np.gcd(rotation[0], width))
+        parts = int(np.gcd(rotation[1], width // near))
+        rows = self.op("MatMul", self.op("Reshape", rows, [-1, near]), hadamard(near))
+        if parts > 1:
+            rows = self.op("Reshape", rows, [-1, parts, width // parts])
+            rows = self.op("MatMul", hadamard(parts), rows)
+        rows = self.op("Reshape", rows, [-1, width])
         peak = self.op("ReduceMax", self.op("Abs", rows), axes=[1], keepdims=0)
         scale = self.op("Mul", peak, np.array(1 / 127, np.float32))
         scale = self.op("Add", scale, np.array(1e-20, np.float32))
         zero = np.array(128, np.uint8)
         zeros = self.op("Expand", zero, self.op("Shape", scale))
-        result = self.op(
-            "MatMulIntegerToFloat",
-            self.op("QuantizeLinear", rows, scale, zeros, axis=0),
-            integers,
-            np.array(1, np.float32),
-            column_scale,
-            zero,
-            domain=_CONTRIB,
-        )
-        return self.op("Mul", result, self.op("Unsqueeze", scale, [1]))
+        rows = self.op("QuantizeLinear", rows, scale, zeros, axis=0)
+        results = []
+        for weight in weights:
+            rotated = hadamard(near) @ weight.reshape(-1, near, weight.shape[1])
+            rotated = hadamard(parts) @ rotated.reshape(parts, -1)
+            integers, column_scale = quantise_columns(rotated.reshape(weight.shape))
+            operands = (rows, integers, np.array(1, np.float32), column_scale, zero)
+            result = self.op("MatMulIntegerToFloat", *operands, domain=_CONTRIB)
+            results.append(self.op("Mul", result, self.op("Unsqueeze", scale, [1])))
+        return results
 
 
 class _Deberta:
@@ -132,59 +135,72 @@ class _Deberta:
         flat = g.op("Slice", g.op("Reshape", scores, [0, 0, -1]), self.last, self.skew_end, [2])
         return g.op("Slice", g.op("Reshape", flat, self.skew_shape), [0], self.length, [3])
 
-    def attention(self, rows: str, name: str) -> str:
+    def attention(self, rows: str, name: str, first: str | None = None) -> str:
+        """What each token gathers, less the value bias; with ``first``, only what those rows do."""
         g = self.g
-        (wq, bq), (wk, bk), (wv, bv) = (
+        (wq, bq), (wk, bk), (wv, _) = (
             self.parameters(f"{name}.{part}_proj") for part in ("query", "key", "value")
         )
         scale = np.float32((3 * self.head_width) ** -0.5)
         wq, bq = wq * scale, bq * scale
-        joined = g.product(rows, np.hstack([wq, wk, wv]), ROTATION["qkv"])
-        joined = g.op("Add", joined, np.hstack([bq, bk, bv]))
         query, key, value = (
-            self.per_head(g.op("Slice", joined, [i * self.width], [(i + 1) * self.width], [1]))
-            for i in range(3)
+            g.products(first, [wq]) + g.products(rows, [wk, wv])
+            if first
+            else g.products(rows, [wq, wk, wv])
         )
-        to_position = self.skew(g.times_transposed(query, self.by_offset(wk, bk, "falling")))
-        from_position = self.skew(g.times_transposed(key, self.by_offset(wq, bq, "rising")))
+        query, key, value = map(
+            self.per_head, (g.op("Add", query, bq), g.op("Add", key, bk), value)
+        )
+        if first:
+            behind = g.op("Slice", "falling", self.last, self.stride)
+            to_position = g.times_transposed(query, self.by_offset(wk, bk, behind))
+            from_position = g.op("Mul", key, self.by_offset(wq, bq, behind))
+            from_position = g.op("ReduceSum", from_position, [3])
+        else:
+            to_position = self.skew(g.times_transposed(query, self.by_offset(wk, bk, "falling")))
+            from_position = self.skew(g.times_transposed(key, self.by_offset(wq, bq, "rising")))
         scores = g.op("Add", g.times_transposed(query, key), to_position)
         scores = g.op("Add", scores, g.op("Transpose", from_position, perm=[0, 1, 3, 2]))
         mixed = g.op("MatMul", g.op("Softmax", scores, axis=-1), value)
         return g.op("Reshape", g.op("Transpose", mixed, perm=[0, 2, 1, 3]), [-1, self.width])
 
-    def project_and_add(self, rows: str, residual: str, name: str, block: int) -> str:
-        weight, bias = self.parameters(f"{name}.dense")
-        update = self.g.op("Add", self.g.product(rows, weight, block), bias)
-        return self.normalise(self.g.op("Add", update, residual), f"{name}.LayerNorm")
-
     def normalise(self, rows: str, name: str) -> str:
         return self.g.op("LayerNormalization", rows, *self.parameters(name), epsilon=self.epsilon)
 
-    def activate(self, rows: str, name: str, block: int = 0) -> str:
-        weight, bias = self.parameters(name)
-        return self.g.op("BiasGelu", self.g.product(rows, weight, block), bias, domain=_CONTRIB)
+    def activate(self, rows: str) -> str:
+        return self.g.op("Gelu", rows, domain=_CONTRIB)
 
-    def first_token(self, rows: str) -> str:
-        shape = self.g.op("Concat", self.batch, [-1, self.width], axis=0)
-        return self.g.op("Gather", self.g.op("Reshape", rows, shape), np.array(0), axis=1)
+    def layer(self, rows: str, name: str, *, first_only: bool) -> str:
+        g, first = self.g, None
+        if first_only:
+            shape = g.op("Concat", self.batch, [-1, self.width], axis=0)
+            first = g.op("Gather", g.op("Reshape", rows, shape), np.array(0), axis=1)
+        mixed = self.attention(rows, f"{name}.attention.self", first)
+        weight, bias = self.parameters(f"{name}.attention.output.dense")
+        # Attention weights sum to 1, so the value bias passes through them unchanged.
+        bias = bias + self.weights(f"{name}.attention.self.value_proj.bias") @ weight
+        rows = g.op("Add", g.op("Add", *g.products(mixed, [weight]), bias), first or rows)
+        rows = self.normalise(rows, f"{name}.attention.output.LayerNorm")
+
+        weight, bias = self.parameters(f"{name}.intermediate.dense")
+        inner = self.activate(g.op("Add", *g.products(rows, [weight]), bias))
+        weight, bias = self.parameters(f"{name}.output.dense")
+        rows = g.op("Add", g.op("Add", *g.products(inner, [weight], _WIDE), bias), rows)
+        return self.normalise(rows, f"{name}.output.LayerNorm")
+
+    def dense(self, rows: str, name: str) -> str:
+        weight, bias = self.parameters(name)
+        return self.g.op("Add", self.g.op("MatMul", rows, weight), bias)
 
     def outputs(self) -> dict[str, str]:
         rows = self.g.op("Reshape", "embeddings", [-1, self.width])
-        rows = self.normalise(rows, "deberta.embeddings.LayerNorm")
+        states = [self.normalise(rows, "deberta.embeddings.LayerNorm")]
         for layer in range(self.depth):
             name = f"deberta.encoder.layer.{layer}"
-            mixed = self.attention(rows, f"{name}.attention.self")
-            if layer == self.depth - 1:
-                mixed, rows = self.first_token(mixed), self.first_token(rows)
-            rows = self.project_and_add(mixed, rows, f"{name}.attention.output", ROTATION["out"])
-            inner = self.activate(rows, f"{name}.intermediate.dense", ROTATION["up"])
-            rows = self.project_and_add(inner, rows, f"{name}.output", ROTATION["down"])
-            if layer == self.depth * 3 // 4 - 1:
-                states = rows
-        pooled = self.activate(rows, "pooler.dense")
-        weight, bias = self.parameters("classifier")
-        logits = self.g.op("Add", self.g.product(pooled, weight), bias)
-        return {"logits": logits, "pooled": pooled, "states": states}
+            states.append(self.layer(states[-1], name, first_only=layer == self.depth - 1))
+        pooled = self.activate(self.dense(states.pop(), "pooler.dense"))
+        by_layer = {f"states{layer}": rows for layer, rows in enumerate(states)}
+        return {"logits": self.dense(pooled, "classifier"), "pooled": pooled, **by_layer}
 
 
 def write_graph(path: Path, config: Mapping[str, Any], weights: Weights, *, int8: bool) -> None:

@@ -11,6 +11,8 @@ from entails.encoder.checkpoints import read_config
 from entails.encoder.tokens import PairTokenizer, Tokens
 from entails.errors import ModelError
 
+_SLOWER_FUSED = ["BiasGeluFusion", "SkipLayerNormFusion"]
+
 
 def supports(config: dict[str, Any]) -> bool:
     """Whether the checkpoint has the DeBERTa-v3 architecture, which the graph implements."""
@@ -37,6 +39,7 @@ class OnnxBackend:
         config = read_config(folder)
         self._folder = folder
         self._threads = threads
+        self._layer = f"states{config['num_hidden_layers'] * 3 // 4}"
         self._sessions: dict[int, Any] = {}
         self._buckets: int = config["position_buckets"]
         window: int = config["max_position_embeddings"]
@@ -61,7 +64,10 @@ class OnnxBackend:
             options.add_session_config_entry("session.force_spinning_stop", "1")
             try:
                 self._sessions[threads] = onnxruntime.InferenceSession(
-                    str(self._folder / "model.onnx"), options, ["CPUExecutionProvider"]
+                    str(self._folder / "model.onnx"),
+                    options,
+                    ["CPUExecutionProvider"],
+                    disabled_optimizers=_SLOWER_FUSED,
                 )
             except Exception as error:  # The runtime's errors share no other base.
                 raise self._damaged(error) from error
@@ -94,7 +100,7 @@ class OnnxBackend:
                 "rising": self._bucket(offsets),
                 "falling": self._bucket(-offsets),
             }
-            logits, pooled, states = session.run(None, inputs)
+            logits, pooled, states = session.run(["logits", "pooled", self._layer], inputs)
             states = states.reshape(*ids.shape, -1)
             claim = [s[t.hypothesis_start :].mean(0) for s, t in zip(states, batch, strict=True)]
             return np.hstack([logits, pooled, claim])
