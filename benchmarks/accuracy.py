@@ -73,10 +73,8 @@ def claims(data: Path, preset: str) -> None:
     corpus, recipe = Corpus(data), RECIPES[preset]
     corpus.measure(recipe)
     show("AUC / balanced accuracy", *SETS[:7], "mean", *SETS[7:])
-    own_set = np.where(
-        np.isin(corpus.sets, SETS), corpus.sets, "pairs" + corpus.folds.astype(str).astype(object)
-    )
-    for name, parts in (("folds by doc", corpus.folds), ("set left out", own_set.astype(str))):
+    own_set = np.array([SETS.index(name) if name in SETS else -1 for name in corpus.sets])
+    for name, parts in (("folds by doc", corpus.folds), ("set left out", own_set)):
         figures = _claim_figures(corpus, corpus.held_out(recipe, parts))
         show(f"{preset}, {name}", *(f"{auc:.1f}/{balanced:.1f}" for auc, balanced in figures))
 

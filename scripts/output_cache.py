@@ -5,14 +5,14 @@ import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
+import safetensors.numpy
 
 from entails.encoder.cache import RECIPE, cache_root
+from entails.encoder.outputs import Output
 from entails.encoder.runner import Encoder
 from entails.encoder.tokens import Tokens
 
-Outputs = dict[Tokens, NDArray[np.float32]]
+Outputs = dict[Tokens, Output]
 
 
 def keep_outputs(path: Path | None = None) -> None:
@@ -29,12 +29,15 @@ def keep_outputs(path: Path | None = None) -> None:
         found: Outputs = {}
         for tokens, key in keys.items():
             if hit := database.execute("select row from outputs where key=?", (key,)).fetchone():
-                found[tokens] = np.frombuffer(hit[0], np.float32)
+                found[tokens] = Output(**safetensors.numpy.load(hit[0]))
         missing = [tokens for tokens in keys if tokens not in found]
         for start in range(0, len(missing), 128):
             fresh = compute(self, missing[start : start + 128])
             with database:
-                rows = [(keys[tokens], row.tobytes()) for tokens, row in fresh.items()]
+                rows = [
+                    (keys[tokens], safetensors.numpy.save(o._asdict()))
+                    for tokens, o in fresh.items()
+                ]
                 database.executemany("replace into outputs values (?, ?)", rows)
             found |= fresh
         return found

@@ -12,18 +12,18 @@ from entails.ensemble.folds import draw_folds, member_out_of_fold
 from entails.ensemble.panel import Panel
 from entails.ensemble.stack import Stack
 from entails.evidence.planning import plan
-from entails.features.values import Finding, restate
 from entails.judge import Judge, is_selected
 from entails.labels import Label, Matrix
 from entails.members.learners import Learner, Model
 from entails.members.neural import EncoderMember, HeadMember
+from entails.members.probe import ProbeMember
 from entails.members.protocol import Member, Rows, Targets
 from entails.training.dataset import measure_all
 from entails.training.recipes import member_named
 
 FOLDS = 5
 _CLAIM_SETS = corpora.CLAIM_SETS | corpora.OTHER_CLAIM_SETS
-_FEATURES = ("overlap", "embeddings", "entities")
+_FEATURES = ("overlap", "embeddings", "entities", "polarity")
 
 
 @dataclass(frozen=True)
@@ -41,27 +41,25 @@ class Recipe:
         return list({member.name: member for member in (*self.documents, *self.pairs)}.values())
 
 
-def _head(name: str, checkpoint: Checkpoint, view: int) -> HeadMember:
-    learner = Learner("maxent", c=0.002)
-    return HeadMember(name, checkpoint, views=(view,), learner=learner, tokens_only="claim" in name)
+def _pair_members(prefix: str, checkpoint: Checkpoint, views: tuple[int, ...]) -> list[Member]:
+    return [
+        EncoderMember(f"{prefix}encoder", checkpoint, views=views),
+        HeadMember(f"{prefix}head", checkpoint, views=(2,), learner=Learner("maxent", c=0.002)),
+        ProbeMember(f"{prefix}probe", checkpoint, views=(2,)),
+        member_named("overlap"),
+    ]
 
 
 def _single(checkpoint: Checkpoint) -> Recipe:
-    encoder, features = EncoderMember("encoder", checkpoint), list(map(member_named, _FEATURES))
-    return Recipe(
-        [encoder, _head("pair head", checkpoint, 2), features[0]],
-        [encoder, _head("claim head", checkpoint, 2), *features],
-    )
+    encoder, _, probe, _ = pairs = _pair_members("", checkpoint, (0, 1, 2))
+    close = ProbeMember("close probe", checkpoint, views=(1,))
+    return Recipe(pairs, [encoder, probe, close, *map(member_named, _FEATURES)])
 
 
 def _large() -> Recipe:
     """Of selected evidence, the large encoder reads one view, and the base encoder all three."""
-    base, encoder = _single(BASE), EncoderMember("large encoder", LARGE, views=(1,))
-    return Recipe(
-        [encoder, _head("large pair head", LARGE, 1), base.pairs[2]],
-        [*base.documents, encoder, _head("large claim head", LARGE, 1)],
-        edited_weight=0.05,
-    )
+    encoder, _, probe, _ = pairs = _pair_members("large ", LARGE, (2,))
+    return Recipe(pairs, [*_single(BASE).documents, encoder, probe], edited_weight=0.05)
 
 
 RECIPES = {"small": _single(XSMALL), "base": _single(BASE), "large": _large()}
@@ -91,9 +89,8 @@ class Corpus:
         self.sets, self.row_of, self.folds = map(np.array, columns)
         self.selected = is_selected(self.cases)
         self.targets = Targets.of(labels)
-        findings = (restate(case.text, case.hypothesis)[1] for case in self.cases)
-        self.overruled = np.array([finding is not Finding.SUPPORTED for finding in findings])
         self.measured: dict[str, Matrix] = {}
+        self._heads: dict[tuple[str, bytes], tuple[Member, Matrix]] = {}
 
         weights = np.where(np.isin(self.sets, corpora.RTE_DEV), 1.0, 0.3) * (
             self.sets != "constructed"
@@ -111,38 +108,54 @@ class Corpus:
     def measure(self, recipe: Recipe) -> None:
         """Members for pairs measure only those; members for documents learn from every case."""
         every = np.ones(len(self.cases), bool)
-        for members, mask in ((recipe.pairs, ~self.selected), (recipe.documents, every)):
-            cases = [self.cases[i] for i in np.flatnonzero(mask)]
-            for name, matrix in measure_all(members, cases).items():
-                self.measured.setdefault(name, np.zeros((len(every), matrix.shape[1])))[mask] = (
-                    matrix
-                )
+        for members, mask in ((recipe.documents, every), (recipe.pairs, ~self.selected)):
+            if new := [member for member in members if member.name not in self.measured]:
+                cases = [self.cases[i] for i in np.flatnonzero(mask)]
+                for name, matrix in measure_all(new, cases).items():
+                    self.measured[name] = np.zeros((len(every), matrix.shape[1]), matrix.dtype)
+                    self.measured[name][mask] = matrix
+
+    def _two_way(self, rows: Rows, members: Sequence[Member], *, documents: bool) -> Targets:
+        # Short pairs teach the stack for documents that a claim can share every word with its
+        # source and be wrong. Each route counts the other's data for less.
+        from_claims = np.isin(self.sets, list(_CLAIM_SETS))
+        shares = np.where(from_claims, 1, 0.25) if documents else np.where(from_claims, 0.4, 1)
+        # A mismatched value settles a case by rule, and the stack must not learn to undo that.
+        for member in members:
+            if isinstance(member, ProbeMember):
+                shares = shares * (self.measured[member.name][:, 0] == 0)
+        return Targets(np.where(self.targets.entailed, 0, 3), self.weights * shares)[rows]
+
+    def _head(self, member: Member, rows: Rows) -> tuple[Member, Matrix]:
+        """A head or a probe fitted on the rows, and its out-of-fold answers. Both routes share a
+        probe, which learns from claims of every kind."""
+        probe = isinstance(member, ProbeMember)
+        if (key := (member.name, rows.tobytes())) not in self._heads:
+            rows = rows if probe else rows & ~self.selected
+            measured = self.measured[member.name][rows]
+            targets = self._two_way(rows, [member], documents=probe)
+            answers = np.zeros((len(rows), 3))
+            answers[rows] = member_out_of_fold(member, measured, targets, self.folds[rows])
+            self._heads[key] = member.fit(measured, targets), answers
+        return self._heads[key]
 
     def _fit_route(
         self, recipe: Recipe, rows: Rows, *, documents: bool
     ) -> tuple[list[Member], Stack]:
-        # Short pairs teach the stack for documents that a claim can share every word with its
-        # source and be wrong. Each route counts the other's data for less.
-        from_claims = np.isin(self.sets, list(_CLAIM_SETS))
-        if documents:
-            members, c, weights = (
-                recipe.documents,
-                0.02,
-                self.weights * np.where(from_claims, 1, 0.25),
-            )
-        else:
-            members, c, weights = recipe.pairs, 1.0, self.weights * np.where(from_claims, 0.4, 1)
-            rows = rows & ~self.selected
+        members, c = (recipe.documents, 0.01) if documents else (recipe.pairs, 1.0)
+        heads = [member for member in members if not member.feature_names]
+        learned = {member.name: self._head(member, rows) for member in heads}
+        rows = rows if documents else rows & ~self.selected
+        three_way, two_way = self.targets[rows], self._two_way(rows, members, documents=documents)
         measured = {member.name: self.measured[member.name][rows] for member in members}
-        three_way = self.targets[rows]
-        # A mismatched value settles a case by rule, and the stack must not learn to undo that.
-        two_way = Targets(np.where(three_way.entailed, 0, 3), (weights * ~self.overruled)[rows])
-        fitted = [member.fit(measured[member.name], two_way) for member in members]
-        heads = [member for member in members if isinstance(member, HeadMember)]
-        answers = {member.name: member.answer(measured[member.name]) for member in fitted}
-        for member in heads:
-            answers[member.name] = member_out_of_fold(
-                member, measured[member.name], two_way, self.folds[rows]
+        fitted, answers = [], {}
+        for member in members:
+            name = member.name
+            fitted.append(
+                learned[name][0] if name in learned else member.fit(measured[name], two_way)
+            )
+            answers[name] = (
+                learned[name][1][rows] if name in learned else fitted[-1].answer(measured[name])
             )
         seen = tuple(member.name for member in members if member.feature_names)
         stack = Stack(tuple(member.name for member in heads), seen, Learner("maxent", c=c))
@@ -153,7 +166,9 @@ class Corpus:
         for member in members:
             if not isinstance(member, EncoderMember):
                 kept = [name == "words covered or paraphrased" for name in member.feature_names]
-                measured[member.name] = measured[member.name][:, : len(kept)] * kept
+                measured[member.name] = measured[member.name][:, : len(kept)] * np.array(
+                    kept, float
+                )
                 answers[member.name] = np.full_like(answers[member.name], 1 / 3)
         weights = np.where(np.char.startswith(self.sets[rows], "negation"), 0.5, 1.0)
         weights[self.sets[rows] != "constructed"] *= recipe.edited_weight
@@ -170,11 +185,12 @@ class Corpus:
         return Judge(name, tuple(Recipe(members, pair_members).members), pair_stack, stack)
 
     def held_out(self, recipe: Recipe, parts: Rows) -> Matrix:
-        """Each claim's probabilities from a judge that was fitted without the claim's part."""
+        """Each claim's probabilities from a judge that was fitted without the claim's part.
+        Claims in part -1 are only learned from."""
         result = np.zeros((len(self.cases), 3))
         for documents in (False, True):
             route = self.selected == documents
-            for part in np.unique(parts[route]):
+            for part in np.unique(parts[route & (parts >= 0)]):
                 fitted, stack = self._fit_route(recipe, parts != part, documents=documents)
                 rows = route & (parts == part)
                 measured = {member.name: self.measured[member.name][rows] for member in fitted}

@@ -34,7 +34,7 @@ def own_cache(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-3), ("int8", 0.35)])
 def test_logits_match_those_recorded_from_transformers(name, precision, tolerance):
     encoder = shared_encoder(PINNED[name], Runtime(precision=precision))
-    logits = encoder.read([tuple(pair) for pair in RECORDED["pairs"]])[:, :3]
+    logits = [output.logits for output in encoder.read(list(map(tuple, RECORDED["pairs"])))]
     np.testing.assert_allclose(logits, RECORDED["logits"][name], atol=tolerance)
 
 
@@ -49,7 +49,7 @@ def test_input_past_the_window_is_covered_not_cut():
     encoder = shared_encoder(XSMALL, Runtime())
     text = "The clerk filed a form. " * 130 + "The vault holds gold."
     assert len(encoder.backend.tokenizer.encode(text, "The vault holds gold.")[0]) > 1
-    assert encoder.read([(text, "The vault holds gold.")])[0, :3].argmax() == 0
+    assert encoder.read([(text, "The vault holds gold.")])[0].logits.argmax() == 0
 
 
 def test_a_preset_runs_each_input_once(small, monkeypatch):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entails.encoder.checkpoints import read_config
+from entails.encoder.outputs import Output, late_layers
 from entails.encoder.tokens import PairTokenizer, Tokens
 from entails.errors import ModelError
 
@@ -39,7 +40,7 @@ class OnnxBackend:
         config = read_config(folder)
         self._folder = folder
         self._threads = threads
-        self._layer = f"states{config['num_hidden_layers'] * 3 // 4}"
+        self._layers = [f"states{layer}" for layer in late_layers(config["num_hidden_layers"])]
         self._sessions: dict[int, Any] = {}
         self._buckets: int = config["position_buckets"]
         window: int = config["max_position_embeddings"]
@@ -82,17 +83,13 @@ class OnnxBackend:
         bucket = np.where(np.abs(offsets) <= near, offsets, far * np.sign(offsets))
         return np.asarray(np.clip(bucket + self._buckets, 0, 2 * self._buckets - 1), np.int64)
 
-    def run(self, batches: list[list[Tokens]]) -> list[NDArray[np.float32]]:
-        """For each batch of equally long inputs: rows of logits, then the pooled vector.
-
-        That is the classifier's own, followed by the mean state of the hypothesis's tokens three
-        quarters of the way up, which knows more about what the text leaves out.
-        """
+    def run(self, batches: list[list[Tokens]]) -> list[list[Output]]:
+        """The inputs of a batch are equally long."""
         # One thread per batch has the best throughput; too few batches share all the threads.
         spread = len(batches) >= self._threads
         session = self._session(1 if spread else self._threads)
 
-        def run_batch(batch: list[Tokens]) -> NDArray[np.float32]:
+        def run_batch(batch: list[Tokens]) -> list[Output]:
             ids = np.array([tokens.ids for tokens in batch])
             offsets = np.arange(1 - ids.shape[1], ids.shape[1] + 1)
             inputs = {
@@ -100,10 +97,14 @@ class OnnxBackend:
                 "rising": self._bucket(offsets),
                 "falling": self._bucket(-offsets),
             }
-            logits, pooled, states = session.run(["logits", "pooled", self._layer], inputs)
-            states = states.reshape(*ids.shape, -1)
-            claim = [s[t.hypothesis_start :].mean(0) for s, t in zip(states, batch, strict=True)]
-            return np.hstack([logits, pooled, claim])
+            logits, pooled, *layers = session.run(["logits", "pooled", *self._layers], inputs)
+            layers = [states.reshape(*ids.shape, -1) for states in layers]
+            return [
+                Output.of(
+                    logits[i], pooled[i], [states[i, t.hypothesis_start :] for states in layers]
+                )
+                for i, t in enumerate(batch)
+            ]
 
         if not spread or self._threads == 1:
             return [run_batch(batch) for batch in batches]

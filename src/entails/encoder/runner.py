@@ -1,7 +1,8 @@
-"""Pairs of any length in; label probabilities and pooled vectors out."""
+"""Pairs of any length in; logits and states out."""
 
 import os
 import threading
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +10,11 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from entails.encoder.checkpoints import Checkpoint, output_labels
+from entails.encoder.outputs import Output
 from entails.errors import InputError
-from entails.labels import THREE_WAY, Label, Matrix, softmax
+from entails.labels import THREE_WAY, Label, softmax
 
 if TYPE_CHECKING:
     from entails.encoder.tokens import PairTokenizer, Tokens
@@ -46,7 +47,7 @@ class Backend(Protocol):
     tokenizer: "PairTokenizer"
     batch_tokens: int
 
-    def run(self, batches: "list[list[Tokens]]") -> list[NDArray[np.float32]]: ...
+    def run(self, batches: "list[list[Tokens]]") -> list[list[Output]]: ...
 
 
 class Encoder:
@@ -56,7 +57,7 @@ class Encoder:
         self.checkpoint = checkpoint
         self.runtime = runtime
         self._lock = threading.Lock()
-        self._recent: dict[Tokens, NDArray[np.float32]] = {}
+        self._recent: deque[dict[tuple[str, str], Output]] = deque(maxlen=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return shared_encoder, (self.checkpoint, self.runtime)
@@ -81,8 +82,8 @@ class Encoder:
             return onnx_backend.OnnxBackend(folder, runtime.cores)
         return torch_backend.TorchBackend(self.checkpoint.folder(), runtime.device, runtime.cores)
 
-    def outputs(self, inputs: "Sequence[Tokens]") -> "dict[Tokens, NDArray[np.float32]]":
-        """The model's raw row for each input. Only equally long inputs share a batch."""
+    def outputs(self, inputs: "Sequence[Tokens]") -> "dict[Tokens, Output]":
+        """The model's raw output for each input. Only equally long inputs share a batch."""
         batches = []
         ordered = sorted(inputs, key=lambda tokens: -len(tokens.ids))
         for length, group in groupby(ordered, key=lambda tokens: len(tokens.ids)):
@@ -95,34 +96,36 @@ class Encoder:
             for tokens, row in zip(batch, rows, strict=True)
         }
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> Matrix:
-        """A row per pair: three logits in ``THREE_WAY`` order, then the pooled vector.
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Output]:
+        """Each pair's output, with three logits in ``THREE_WAY`` order.
 
-        A pair too long for the model is covered with windows. Each part of the hypothesis takes
-        the window of the text that is least neutral about it, and the weakest part speaks.
-        The last run's rows are kept, so members that share the encoder share its work.
+        The last two runs are kept, so members that share the encoder share its work.
         """
-        labels = self.labels
         with self._lock:
-            grids = {pair: self.backend.tokenizer.encode(*pair) for pair in dict.fromkeys(pairs)}
-            inputs = dict.fromkeys(t for grid in grids.values() for part in grid for t in part)
-            if missing := [tokens for tokens in inputs if tokens not in self._recent]:
-                kept = {tokens: row for tokens, row in self._recent.items() if tokens in inputs}
-                self._recent = kept | self.outputs(missing)
-            rows = self._recent
+            known = {pair: run[pair] for run in self._recent for pair in pairs if pair in run}
+            if missing := [pair for pair in dict.fromkeys(pairs) if pair not in known]:
+                known |= zip(missing, self._run(missing), strict=True)
+                self._recent.append(known)
+        return [known[pair] for pair in pairs]
 
-        columns = [THREE_WAY.index(x) if x in THREE_WAY else 1 for x in labels]
+    def _run(self, pairs: Sequence[tuple[str, str]]) -> list[Output]:
+        """A pair too long for the model is covered with windows. Each part of the hypothesis takes
+        the window of the text that is least neutral about it, and the weakest part speaks."""
+        columns = [THREE_WAY.index(x) if x in THREE_WAY else 1 for x in self.labels]
+        grids = [self.backend.tokenizer.encode(*pair) for pair in pairs]
+        raw = self.outputs(list(dict.fromkeys(t for grid in grids for part in grid for t in part)))
 
-        def in_order(tokens: "Tokens") -> Matrix:
-            logits = np.full(3, -30.0)
-            logits[columns] = rows[tokens][: len(labels)]
-            return np.concatenate([logits, rows[tokens][len(labels) :]])
+        def in_order(tokens: "Tokens") -> Output:
+            logits = np.full(3, -30, np.float32)
+            logits[columns] = raw[tokens].logits
+            return raw[tokens]._replace(logits=logits)
 
-        def speaker(grid: "list[list[Tokens]]") -> Matrix:
-            parts = [min(map(in_order, part), key=lambda r: softmax(r[:3])[1]) for part in grid]
-            return min(parts, key=lambda r: softmax(r[:3])[0])
+        def least(outputs: list[Output], label: int) -> Output:
+            if len(outputs) == 1:
+                return outputs[0]
+            return min(outputs, key=lambda output: softmax(output.logits.astype(float))[label])
 
-        return np.array([speaker(grids[pair]) for pair in pairs])
+        return [least([least([*map(in_order, part)], 1) for part in grid], 0) for grid in grids]
 
 
 _SHARED: dict[tuple[str, Runtime], Encoder] = {}

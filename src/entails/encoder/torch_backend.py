@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from entails.encoder.outputs import Output, late_layers
 from entails.encoder.tokens import PairTokenizer, Tokens
 from entails.errors import MissingExtraError, ModelError
 
@@ -47,8 +45,8 @@ class TorchBackend:
         """The pooled vector is whatever the last linear layer reads."""
         self._pooled = inputs[0] if inputs[0].ndim == 2 else inputs[0][:, -1]
 
-    def run(self, batches: list[list[Tokens]]) -> list[NDArray[np.float32]]:
-        """For each batch of equally long inputs: rows of logits, then the vector, as from ONNX."""
+    def run(self, batches: list[list[Tokens]]) -> list[list[Output]]:
+        """The inputs of a batch are equally long."""
         import torch
 
         results = []
@@ -61,11 +59,19 @@ class TorchBackend:
                     inputs["token_type_ids"] = (torch.arange(ids.shape[1]) >= starts).long()
                 inputs = {name: tensor.to(self._device) for name, tensor in inputs.items()}
                 output = self._model(**inputs, output_hidden_states=True)
-                layers = output.get("hidden_states") or output["decoder_hidden_states"]
-                states = layers[(len(layers) - 1) * 3 // 4]
-                claim = [
-                    s[t.hypothesis_start :].mean(0) for s, t in zip(states, batch, strict=True)
+                every = output.get("hidden_states") or output["decoder_hidden_states"]
+                kept = [
+                    output.logits,
+                    self._pooled,
+                    *(every[i] for i in late_layers(len(every) - 1)),
                 ]
-                rows = torch.hstack([output.logits, self._pooled, torch.stack(claim)])
-                results.append(rows.cpu().numpy())
+                logits, pooled, *layers = (tensor.cpu().numpy() for tensor in kept)
+                results.append(
+                    [
+                        Output.of(
+                            logits[i], pooled[i], [s[i, t.hypothesis_start :] for s in layers]
+                        )
+                        for i, t in enumerate(batch)
+                    ]
+                )
         return results

@@ -16,11 +16,12 @@ WHOLE = 90
 """Sources of up to this many words are read whole."""
 
 _FEW, _BRIEF = 3, 50  # So many sentences, or words, are one short text with no narrower views.
-_FOCUSED, _WIDE = 80, 160  # Words in each view.
+_FOCUSED, _WIDE = 80, 240  # Words in each view.
 _SHORTLIST = 40
 _LEAST_GAIN = 0.05
 _RELATED = 0.12
 _RIVALS = 3
+_NEARNESS = {1: 0.25, 2: 0.12, 3: 0.05}  # What a passage gains by its distance from a pick.
 _LEANS_BACK = re.compile(
     r"(?i)\W*(?:\w+,? ){0,2}?(?:it|its|he|his|she|her|they|their)\b|\W*(?:this|these|that|both"
     r"|but)\b"
@@ -56,6 +57,8 @@ class _Selector:
         stems = list(dict.fromkeys(terms(claim)))
         weights = np.array([weight(stem) for stem in stems], np.float32)
         self.weights = weights / max(float(weights.sum()), 1)
+        names = set(terms(" ".join(re.findall(r"(?<=\s)[A-Z][a-z]+", claim))))
+        self.names = np.array([stem in names for stem in stems], bool)
         self.coverage = sources.coverage(stems)
         self.overlap = np.round((self.weights[:, None] * self.coverage).sum(0), 5)
         self.bigrams = set(pairwise(words(claim)))
@@ -124,21 +127,37 @@ class _Selector:
 
     def cover(self) -> list[int]:
         """Add the passage that covers most of what is still uncovered, until none adds much."""
-        chosen = [self.ranked[0]]
-        candidates = np.array(self.ranked)
+        chosen, pool = self.ranked[:1], np.array(self.ranked)
         while len(chosen) < 6:
             covered = self.coverage[:, [j for i in chosen for j in self.with_context(i)]].max(1)
-            gains = self.weights @ np.maximum(self.coverage[:, candidates] - covered[:, None], 0)
-            near = np.abs(candidates[:, None] - chosen).min(1) <= 2
-            # One shared common word is chance, unless it is next door.
-            hits = (self.coverage[:, candidates] >= 0.5).sum(0)
-            telling = near | (hits > 1) | (gains >= 2.5 * _LEAST_GAIN)
-            merit = (gains * (1 + 0.3 * near) + 0.2 * self.overlap[candidates]) * telling
-            merit[gains < _LEAST_GAIN] = 0
+            fresh = np.maximum(self.coverage[:, pool] - covered[:, None], 0)
+            gains = self.weights @ fresh
+            near = np.abs(pool[:, None] - chosen).min(1) <= 2
+            # One shared word is chance, unless it is next door, weighty, or a name.
+            hits = (self.coverage[:, pool] >= 0.5).sum(0)
+            named = ((self.coverage[:, pool] == 1) & (fresh >= 0.5))[self.names].any(0)
+            telling = near | (hits > 1) | (gains >= 2.5 * _LEAST_GAIN) | named
+            merit = (gains * (1 + 0.3 * near) + 0.2 * self.overlap[pool]) * telling
+            merit[(gains < _LEAST_GAIN) & ~named] = 0
             if not merit.any():
                 break
-            chosen.append(int(candidates[merit.argmax()]))
+            chosen.append(int(pool[merit.argmax()]))
         return chosen
+
+    def around(self, picks: Iterable[int], reach: int) -> list[int]:
+        return [j for i in picks for j in (i - reach, i + reach) if self.together(i, j)]
+
+    def surroundings(self, cover: list[int]) -> list[int]:
+        """What else may bear on the claim, likeliest first: neighbours, and other mentions."""
+        floor = max(0.2, 0.3 * self.rank[cover[0]])
+        merits = {i: rank for i, rank in self.rank.items() if rank >= floor}
+        for place, i in enumerate(cover):
+            for reach, bonus in _NEARNESS.items():
+                for j in self.around([i], reach):
+                    if self.overlap[j] >= _RELATED or (reach == 1 and place < 2):
+                        own = merits.get(j, float(self.overlap[j]))
+                        merits[j] = own + bonus / (1 + 0.3 * place)
+        return sorted(merits, key=lambda i: -merits[i])
 
     def rivals(self) -> tuple[Picks, ...]:
         if len(self.sources.documents) == 1:
@@ -180,9 +199,8 @@ class _Selector:
         self.extend(focused, others[:1], _FOCUSED)
 
         wide = list(focused)
-        self.extend(wide, cover + others[:2], _WIDE)
-        beside = [j for i in cover[:2] for j in (i - 1, i + 1) if self.together(i, j)]
-        self.extend(wide, beside[:2] + others[:8] + beside[2:], _WIDE)
+        self.extend(wide, cover + self.surroundings(cover), _WIDE)
+        beside = [j for reach in _NEARNESS for j in self.around(cover[:2], reach)]
 
         needed = dict.fromkeys(j for i in cover for j in self.with_context(i))
         whole = whole or self.paragraph_holding(relevant)

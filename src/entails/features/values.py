@@ -94,7 +94,11 @@ def _rounds_to(value: float, claimed: Quantity, tolerance: float) -> bool:
 
 def _implies(stated: Quantity, claimed: Quantity) -> bool:
     if claimed.bound == "range":  # "3-1" and "from 10 to 20" are not intervals.
-        return len(stated.stated) == 2 and all(map(math.isclose, stated.stated, claimed.stated))
+        rounded = claimed.dimension == "temperature" and stated.factor != claimed.factor
+        return len(stated.stated) == 2 and all(
+            math.isclose(a, b, abs_tol=0.6 * rounded)
+            for a, b in zip(stated.stated, claimed.stated, strict=True)
+        )
     converted = stated.factor != claimed.factor and not stated.bound and not claimed.bound
     if converted and claimed.dimension == "temperature":
         return abs(stated.low - claimed.low) <= 0.3
@@ -194,17 +198,17 @@ def compare_values(text: str, hypothesis: str) -> tuple[Comparison, ...]:
     )
 
 
-def restate(text: str, hypothesis: str) -> tuple[str, Finding]:
+def restate(text: str, hypothesis: str, *, rivals: bool = True) -> tuple[str, Finding]:
     """The hypothesis with the text's own wording for each value, and the worst finding.
 
     An encoder is poor at arithmetic but good at telling whether two phrases play the same part.
     If it finds the restated hypothesis entailed, the values were about the same thing, and the
-    finding decides.
+    finding decides. Without ``rivals``, only supported values are reworded.
     """
     worst = Finding.SUPPORTED
     for comparison in reversed(compare_values(text, hypothesis)):
         claimed, stated = comparison.claimed, comparison.stated
-        if stated is None:
+        if stated is None or not (rivals or comparison.finding is Finding.SUPPORTED):
             continue
         own, wording = hypothesis[claimed.start : claimed.end], text[stated.start : stated.end]
         if comparison.finding is Finding.SUPPORTED:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from entails.errors import ModelError
 from entails.features import catalogue
@@ -10,8 +11,10 @@ from entails.members.learners import Learner, Model
 from entails.members.protocol import Targets
 from entails.pairs import Case
 
+T = TypeVar("T")
 
-def fitted(model: Model | None, name: str) -> Model:
+
+def fitted(model: T | None, name: str) -> T:
     if model is None:
         raise ModelError(f"'{name}' has not been fitted. Pass it to entails.train first.")
     return model

@@ -1,12 +1,14 @@
 """Members over an NLI encoder: its own answer, and a head fitted on its pooled vector."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from entails.encoder.checkpoints import Checkpoint
+from entails.encoder.outputs import Output
 from entails.encoder.runner import Encoder, Runtime, shared_encoder
 from entails.features.values import Finding, restate
 from entails.labels import Matrix, from_log_odds, log_odds, softmax
@@ -16,13 +18,14 @@ from entails.members.protocol import Targets
 from entails.pairs import Case
 
 VIEWS = ("best passage", "covering passages", "wide view")
+_UNRELATED = 0.1
 _DOUBT = 0.002
 """The share of entailment that survives when the values do not match."""
 
 
 @dataclass(frozen=True, eq=False)
 class OnEncoder:
-    """What both kinds of member share."""
+    """What the members over an encoder share."""
 
     name: str
     checkpoint: Checkpoint
@@ -35,27 +38,33 @@ class OnEncoder:
     def encoder(self) -> Encoder:
         return shared_encoder(self.checkpoint, self.runtime)
 
-    def _read(self, cases: Sequence[Case]) -> tuple[Matrix, Matrix]:
-        """The encoder's rows by case and view; and for each case, the column that entailment
+    def _read(self, cases: Sequence[Case]) -> tuple[list[list[Output]], Matrix]:
+        """The encoder's outputs by case and view; and for each case, the column that entailment
         must move to because a value does not match, or 0."""
-        restated = [
-            restate(case.text, case.hypothesis) if self.by_value else (case.hypothesis, None)
-            for case in cases
-        ]
-        pairs = [
-            (case.views[view], claim)
-            for case, (claim, _) in zip(cases, restated, strict=True)
-            for view in self.views
-        ]
-        rows = self.encoder.read(pairs).reshape(len(cases), len(self.views), -1)
-        moves: dict[Finding | None, int] = {
-            Finding.TOO_SPECIFIC: 1,
-            Finding.CONFLICTING: len(self.encoder.labels) - 1,
-        }
-        return rows, np.array([moves.get(finding, 0) for _, finding in restated], float)
+        columns = {Finding.TOO_SPECIFIC: 1, Finding.CONFLICTING: len(self.encoder.labels) - 1}
+        claims, moves, as_written = [case.hypothesis for case in cases], np.zeros(len(cases)), {}
+        for i, case in enumerate(cases if self.by_value else ()):
+            claims[i], finding = restate(case.text, case.hypothesis)
+            if finding in columns:
+                moves[i] = columns[finding]
+                as_written[i] = restate(case.text, case.hypothesis, rivals=False)[0]
+        asked = [*enumerate(claims), *as_written.items()]
+        read = iter(
+            self.encoder.read([(cases[i].views[v], c) for i, c in asked for v in self.views])
+        )
+        outputs = [[next(read) for _ in self.views] for _ in asked]
+        for i, own in zip(as_written, outputs[len(cases) :], strict=True):
+            # If the claim fails with the text's value too, that value was about something else.
+            if _probabilities(outputs[i])[:, 0].max() < _UNRELATED:
+                outputs[i], moves[i] = own, 0
+        return outputs[: len(cases)], moves
 
 
-def _overruled(probabilities: Matrix, moves: Matrix) -> Matrix:
+def _probabilities(outputs: Iterable[Output]) -> Matrix:
+    return softmax(np.array([output.logits for output in outputs], float))
+
+
+def overruled(probabilities: Matrix, moves: Matrix) -> Matrix:
     rows = np.flatnonzero(moves)
     probabilities[rows, moves[rows].astype(int)] += probabilities[rows, 0] * (1 - _DOUBT)
     probabilities[rows, 0] *= _DOUBT
@@ -72,11 +81,10 @@ class EncoderMember(OnEncoder):
         return tuple(f"{kind} odds, {VIEWS[view]}" for view in self.views for kind in kinds)
 
     def measure(self, cases: Sequence[Case]) -> Matrix:
-        rows, moves = self._read(cases)
-        probabilities = softmax(rows[..., :3]).reshape(-1, 3)
-        return log_odds(_overruled(probabilities, moves.repeat(len(self.views)))).reshape(
-            len(cases), -1
-        )
+        outputs, moves = self._read(cases)
+        probabilities = _probabilities(chain.from_iterable(outputs))
+        odds = log_odds(overruled(probabilities, moves.repeat(len(self.views))))
+        return odds.reshape(len(cases), -1)
 
     def answer(self, measurements: Matrix) -> Matrix:
         # The best passage alone lacks too much to have a say beside the wider views.
@@ -100,14 +108,14 @@ class HeadMember(OnEncoder):
         return ()
 
     def measure(self, cases: Sequence[Case]) -> Matrix:
-        rows, moves = self._read(cases)
-        vectors = rows[..., 3:].mean(1)
+        outputs, moves = self._read(cases)
+        vectors = np.array([[output.vector for output in views] for views in outputs]).mean(1)
         return np.column_stack([moves, vectors[:, vectors.shape[1] // 2 * self.tokens_only :]])
 
     def answer(self, measurements: Matrix) -> Matrix:
         probabilities = fitted(self.model, self.name).probabilities(measurements[:, 1:])
         two_way = not probabilities[:, 2].any()
-        return _overruled(probabilities, np.minimum(measurements[:, 0], 1 if two_way else 2))
+        return overruled(probabilities, np.minimum(measurements[:, 0], 1 if two_way else 2))
 
     def fit(self, measurements: Matrix, targets: Targets) -> "HeadMember":
         # Where a value did not match, the vector is of another claim than the labelled one.

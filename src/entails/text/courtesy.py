@@ -11,16 +11,19 @@ _MATERIAL = (
     r"(?: \d(?:(?:,|,? and| &) (?:passage )?\d)*)?(?: (?:provided|given|above|you provided))?"
     r"(?: in the (?:given |provided )?(?:passages?|context|text))?"
 )
+_PASSAGE = r"(?:the )?(?:first |second |third )?passages?(?: \d)?"
 _ATTRIBUTION = re.compile(
     r"^(?:(?:based (?:solely )?on|according to|as (?:stated|mentioned"
     rf"|described) in) {_MATERIAL}[,:] "
     r"(?:it can be (?:concluded|inferred) that )?"
-    r"|(?:the )?passages?(?: \d)? (?:also )?(?:state|say|mention|note|explain|suggest)s? that "
-    r'|the answer(?: to (?:the|your) question(?: "[^"]{1,200}")?)? (?:is|can be summarized as)(?::'
+    rf"|{_PASSAGE} (?:also )?(?:state|say|mention|note|explain|suggest)s? that "
+    r'|the (?:correct )?answer(?: to (?:the|your) question(?: "[^"]{1,200}")?)? '
+    r"(?:is|can be summarized as)(?::"
     r"| that|(?= yes| no))\s*"
     r"|(?:sure|certainly|of course|absolutely|okay|ok|great question|good question)[,!:] "
     r"|(?:in summary|in conclusion|in short|overall|to summari[sz]e|therefore|additionally|however|"
-    r"furthermore|moreover|in addition|finally|also), |(?:answer|summary|note|step \d+): )+"
+    r"furthermore|moreover|in addition|finally|also|alternatively|on the other hand), |"
+    r"(?:answer|summary|note|step \d+): )+"
     r"| ?\( ?(?:see |source: |from |as \w+ in )?(?:passages?|sources?) \d[^()]{0,30}\)"
     r"| ?\[\^?\d{1,3}(?:, ?\d{1,3})*\]",
     re.IGNORECASE,
@@ -48,13 +51,15 @@ _PLEASANTRY = re.compile(
     re.IGNORECASE,
 )
 _PRESENTING = re.compile(
-    r"(?:here(?:'s| is| are)|below (?:is|are)|the following (?:is|are)) "
+    r"(?:here(?:'s| is| are)|below (?:is|are)|the following (?:is|are)"
+    rf"|{_PASSAGE} (?:also )?(?:provide|give|list|describe)s?) "
     r"(?:(?:an?|the|some|my|your|a few) )?(?:[\w-]+,? ){0,3}?"
     r"(?:summary|overview|answer|list|steps|points|details|facts|information|breakdown|rundown|"
     r"explanation|description|instructions|tips|ways|takeaways|highlights|results|what i found|"
     r"what you need to know|how)\b(?: (?:of|about|on|for|to|from) )?",
     re.IGNORECASE,
 )
+_BASED_ON = re.compile(rf"(?i),? ?based (?:solely )?on {_MATERIAL}(?: in (?:the )?JSON format)?")
 _NOT_FACTS = re.compile(
     r"(?i)\b(?:(?:in|within|under) )?\d+[ -](?:words?|sentences?)\b|\b(?:step|part|section|passage"
     r"|option) \d+"
@@ -83,13 +88,7 @@ def without_framing(sentence: str) -> str:
 def presented(sentence: str) -> str | None:
     """What follows "Here is a summary of", or None if the sentence does not open so."""
     found = _PRESENTING.match(sentence)
-    return (
-        re.sub(rf"(?i),? ?based (?:solely )?on {_MATERIAL}", "", sentence[found.end() :]).strip(
-            " :."
-        )
-        if found
-        else None
-    )
+    return _BASED_ON.sub("", sentence[found.end() :]).strip(" :.") if found else None
 
 
 def fact_in(title: str) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from entails.text.tagger import Word, tag
-from entails.text.wordnet import NOUN, wordnet
+from entails.text.wordnet import NOUN, VERB, wordnet
 
 FINITE = {"VBZ", "VBD", "VBP", "MD"}
 _IN_PHRASE = ("DT", "PRP$", "JJ", "NN", "CD", "POS")
@@ -20,6 +20,10 @@ _EMPTY_IT = re.compile(
     r"|it(?:['’]s| is| was) (?:\w+ ){1,3}for [\w ]{1,40} to\b"
     r"|it (?:seems|appears|rain|snow|depends)",
     re.IGNORECASE,
+)
+_NAME = re.compile(
+    r"(?!(?:An?|In|On|At|By|Last|This|Since|After|Before|During|For|From|With|Under) )"
+    r"[A-Z][\w'’-]*(?: (?:& |- )?[A-Z][\w'’-]*)+"
 )
 _AUXILIARY = r"is|are|was|were|does|do|did|has|have|had|can|could|will|would|should|must|may"
 
@@ -53,8 +57,15 @@ def is_clause(text: str) -> bool:
 def is_short_answer(text: str) -> bool:
     """Whether the text is a bare phrase, which says nothing without its question."""
     words = tag(text)
-    orders = words[0].tag == "VB" or any(word.tag == "PRP$" for word in words)
-    return len(words) <= 9 and not orders and main_verb(words) is None
+    yours = any(word.tag == "PRP$" for word in words)
+    return len(words) <= 9 and not (yours or _is_order(words)) and main_verb(words) is None
+
+
+def _is_order(words: Sequence[Word]) -> bool:
+    """The tagger takes many a capitalised verb for a noun: "Preheat the oven"."""
+    has_object = len(words) > 1 and words[1].tag == "DT"
+    verb = has_object and wordnet().senses(words[0].text.lower(), VERB)
+    return words[0].tag == "VB" or bool(verb)
 
 
 def _is_person(noun: str) -> bool:
@@ -89,39 +100,58 @@ def _noun_phrases(words: Sequence[Word]) -> list[Sequence[Word]]:
 
 def _mention(sentence: str, phrase: Sequence[Word]) -> Mention:
     head = [word for word in phrase if word.tag.startswith("NN")][-1]
-    text = re.sub(r"(?i)^(?:an?|the) ", "the ", sentence[phrase[0].start : phrase[-1].end])
+    text = re.sub(r"(?i)^(?:an?|the|another) ", "the ", sentence[phrase[0].start : phrase[-1].end])
     person: bool | None = _is_person(head.lemma)
     if head.tag.startswith("NNP"):
         person = False if head.text.isupper() or (phrase[0].tag == "DT" and not person) else None
     return Mention(text, head.tag in ("NNS", "NNPS") or " and " in text, person)
 
 
-def mentions(sentence: str) -> list[Mention]:
-    """What a pronoun in the next sentence may mean: the subject, then the direct object."""
-    words = tag(sentence)
-    if not words:
+def _subjects(sentence: str, words: Sequence[Word], verb: int) -> list[Mention]:
+    """The subject of the verb, then its owner: "Acme's staff"."""
+    start, found = 0, _noun_phrases(words[:verb])
+    opening, comma, rest = sentence[: words[verb].start].strip().partition(",")
+    named = _NAME.fullmatch(opening) or (" " not in opening and re.match(r" an? .*,$", rest))
+    if comma and not named and words[0].tag in ("IN", "RB", "VBG", "VBN", "JJ", "TO"):
+        if later := [phrase for phrase in found if phrase[0].start > len(opening)]:
+            start, found = later[0][0].start, later  # "In 2019, the firm ..."
+    if not found:
         return []
-    verb = main_verb(words)
-    subjects = _noun_phrases(words[:verb]) if verb != 0 else []
-    if verb and words[0].tag in ("IN", "RB", "VBG", "TO"):  # "In 2019, the firm ..."
-        comma = next((word.start for word in words[:verb] if word.text == ","), -1)
-        subjects = [phrase for phrase in subjects if phrase[0].start > comma] or subjects
-    objects = _noun_phrases(words[verb:]) if verb and words[verb].lemma != "be" else []
-    if sentence.rstrip().endswith("?"):
-        subjects, objects = [p for p in _noun_phrases(words) if p[0].tag != "JJ"][-2:], []
-    found = [
-        _mention(sentence, phrase)
-        for phrase in subjects[: 1 if verb and sentence[-1] != "?" else 2]
-    ]
-    for phrase in subjects[:1]:  # "Acme's staff ... It ..."
-        owner = next((phrase[:i] for i, word in enumerate(phrase[:-1]) if word.tag == "POS"), ())
-        found += [_mention(sentence, owner)] if any(w.tag.startswith("NN") for w in owner) else []
-    for phrase in objects[:1]:
-        if phrase[0].tag != "DT" or phrase[0].lemma not in ("a", "an"):
+    subject = _mention(sentence, found[0])
+    if named:  # The tagger breaks up such names as "Hustle & Grind".
+        subject = replace(subject, text=re.sub("^The ", "the ", opening))
+        subject = subject if found[0][0].start < len(opening) else Mention(opening, False, None)
+    whole = re.sub(r",.*,(?= and )", "", sentence[start : words[verb].start].strip())
+    if re.fullmatch(r"(?:[\w'’]+ ){1,3}and(?: [\w'’]+){1,3}", whole) and not named:
+        return [Mention(re.sub("^The ", "the ", whole), True, None), subject]
+    if words[verb].text in ("are", "were", "have", "do"):
+        subject = replace(subject, plural=True)
+    owner = next((found[0][:i] for i, word in enumerate(found[0][:-1]) if word.tag == "POS"), ())
+    owned = any(word.tag.startswith("NN") for word in owner)
+    return [subject, _mention(sentence, owner)] if owned else [subject]
+
+
+def _objects(sentence: str, words: Sequence[Word]) -> list[Mention]:
+    """The object of the verb that ``words`` open with, then the next name."""
+    found = []
+    for phrase in (phrases := _noun_phrases(words))[:1]:
+        if phrase[0].tag != "DT" or phrase[0].lemma not in ("a", "an") or words[0].lemma == "have":
             found.append(replace(_mention(sentence, phrase), salient=False))
         elif words[words.index(phrase[0]) - 1].tag != "IN":
             found.append(_mention(sentence, phrase))
-    return found
+    names = (p for p in phrases[1:] if [word.tag for word in p[-2:]] == ["NNP", "NNP"])
+    return found + [Mention(_mention(sentence, p).text, False, True, False) for p in names][:1]
+
+
+def mentions(sentence: str) -> list[Mention]:
+    """What a pronoun in the next sentence may mean, likeliest first."""
+    words = tag(sentence)
+    if sentence.rstrip().endswith("?"):
+        return [_mention(sentence, p) for p in _noun_phrases(words) if p[0].tag != "JJ"][-2:]
+    if (verb := main_verb(words)) is None:
+        return [_mention(sentence, phrase) for phrase in _noun_phrases(words)[:2]]
+    objects = [] if words[verb].lemma == "be" else _objects(sentence, words[verb:])
+    return _subjects(sentence, words, verb) + objects
 
 
 def opens_with_pronoun(sentence: str) -> bool:
@@ -136,8 +166,10 @@ def resolve(sentence: str, candidates: Sequence[Mention]) -> list[str]:
         return []
     pronoun = match[1].lower()
     if pronoun in ("they", "their"):
-        agreeing = [m for m in candidates if m.plural] or [m for m in candidates if not m.person][
-            :1
+        # Failing a plural, it is the subject: a firm, or someone whose gender is not given.
+        agreeing = [m for m in candidates if m.plural and m.salient] or [
+            *candidates[:1],
+            *(replace(m, salient=True) for m in candidates if m.plural),
         ]
     else:
         personal = pronoun not in ("it", "its")
@@ -146,9 +178,25 @@ def resolve(sentence: str, candidates: Sequence[Mention]) -> list[str]:
     ending = "'s" if pronoun in ("its", "his", "her", "their") else ""
     before, after = sentence[: match.start(1)], sentence[match.end(1) :]
     after = re.sub(r"^['’]re\b", " are", re.sub(r"^['’]s\b", " is", after))
-    names = [m.text.removesuffix("'s") + ending if ending else m.text for m in agreeing[:2]]
-    readings = [before + re.sub(r"s's$", "s'", name) + after for name in names]
-    return [reading[0].upper() + reading[1:] for reading in readings]
+    readings = []
+    for mention in agreeing[:2]:
+        name = mention.text.removesuffix("'s") + ending if ending else mention.text
+        rest = _singular(after) if pronoun == "they" and not mention.plural else after
+        reading = before + re.sub(r"s's$", "s'", name) + rest
+        readings.append(reading[0].upper() + reading[1:])
+    return readings
+
+
+def _singular(predicate: str) -> str:
+    """What follows "they", made to follow one firm or person."""
+    words = tag(f"They{predicate}")[1:]
+    verb = next((word for word in words if word.tag != "RB"), None)
+    if not verb or verb.tag == "MD":
+        return predicate
+    if verb.text not in ("are", "were") and (verb.tag == "VBD" or verb.text != verb.lemma):
+        return predicate
+    form = {"are": "is", "were": "was"}.get(verb.text) or _third_person(verb.text)
+    return predicate[: verb.start - 4] + form + predicate[verb.end - 4 :]
 
 
 def _third_person(verb: str) -> str:

@@ -85,7 +85,7 @@ _QUANTITY_WORDS = {
     "midnight",
 }
 _HAS_QUANTITY = re.compile(rf"\d|\b{any_of(_QUANTITY_WORDS)}", re.IGNORECASE)
-_EDGE = r"(?<![\w.])(?<!\d[,:/])(?<![a-z]-)"
+_EDGE = r"(?<![\w.])(?<!\d[,:/])(?<![a-z_][-–])"
 
 
 @cache

@@ -49,6 +49,12 @@ def _spoken(key: str) -> str:
     return _WORD_BREAK.sub(" ", key).strip().lower()
 
 
+def _field(path: tuple[str, ...]) -> str:
+    """A key with its parent's, unless it repeats that: "review text", under "review info"."""
+    repeats = len(path) > 1 and path[-2].split()[:1] == path[-1].split()[:1]
+    return " ".join(path[-1 if repeats else -2 :])
+
+
 def _clock(hour: str, minute: str) -> str:
     return f"{(int(hour) - 1) % 12 + 1}:{int(minute):02} {'PM' if 12 <= int(hour) < 24 else 'AM'}"
 
@@ -95,7 +101,7 @@ class _Reader:
             for item in value:
                 yield from self.walk(item, owner, path, None)
         else:
-            yield from self.scalar(value, owner, " ".join(path[-2:]), start)
+            yield from self.scalar(value, owner, _field(path), start)
 
     def members(
         self,

@@ -1,6 +1,6 @@
 """Labelled pairs as training cases: planned, measured once, and dealt into folds."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,16 +17,24 @@ Progress = Callable[[int, int], None]
 """Called with the work done so far, and its total."""
 
 
+def measure_in_batches(
+    members: Sequence[Member], cases: Sequence[Case], progress: Progress | None = None
+) -> Iterator[tuple[Member, Matrix]]:
+    """The members take turns on each batch, so those that share an encoder share its work."""
+    for start in range(0, len(cases), BATCH_CASES):
+        batch = cases[start : start + BATCH_CASES]
+        for member in members:
+            yield member, member.measure(batch)
+        if progress:
+            progress(start + len(batch), len(cases))
+
+
 def measure_all(
     members: Sequence[Member], cases: Sequence[Case], progress: Progress | None = None
 ) -> Measurements:
     parts: dict[str, list[Matrix]] = {member.name: [] for member in members}
-    for start in range(0, len(cases), BATCH_CASES):
-        batch = cases[start : start + BATCH_CASES]
-        for member in members:
-            parts[member.name].append(member.measure(batch))
-        if progress:
-            progress(start + len(batch), len(cases))
+    for member, measured in measure_in_batches(members, cases, progress):
+        parts[member.name].append(measured)
     return {name: np.vstack(matrices) for name, matrices in parts.items()}
 
 

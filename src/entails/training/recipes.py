@@ -12,6 +12,7 @@ from entails.features import catalogue, paper
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner
 from entails.members.neural import EncoderMember, HeadMember
+from entails.members.probe import ProbeMember
 from entails.members.protocol import Member
 from entails.presets import checkpoint_named
 
@@ -22,13 +23,20 @@ PAPER_MEMBERS = ("Sim", "Lex", "bLex", "bSim")
 
 
 def member_named(name: str) -> Member:
-    """``overlap``, ``Lex``, ``knn:Sim``, ``f2+f4``, ``base``, ``head:base``, or a checkpoint."""
+    """``overlap``, ``Lex``, ``knn:Sim``, ``f2+f4``, ``base``, ``probe:base``, or a checkpoint."""
     kind, _, subject = name.partition(":") if not checkpoint_named(name) else ("", "", name)
     kind, subject = (kind, subject) if subject else ("", kind)
     if checkpoint := ENCODERS.get(subject) or checkpoint_named(subject):
-        if kind not in ("", "head"):
-            raise InputError(f"An encoder member is '{subject}' or 'head:{subject}', not '{name}'.")
-        return HeadMember(name, checkpoint, views=(1,)) if kind else EncoderMember(name, checkpoint)
+        if kind == "head":
+            return HeadMember(name, checkpoint, views=(1,))
+        if kind == "probe":
+            return ProbeMember(name, checkpoint, views=(2,))
+        if kind:
+            raise InputError(
+                f"An encoder member is '{subject}', 'head:{subject}' or 'probe:{subject}', "
+                f"not '{name}'."
+            )
+        return EncoderMember(name, checkpoint)
     try:
         features = catalogue.resolve(subject.split("+"))
     except InputError as error:

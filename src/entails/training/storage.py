@@ -23,18 +23,20 @@ from entails.judge import Judge
 from entails.labels import Matrix
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner, Model, Scorer
-from entails.members.neural import EncoderMember, HeadMember
+from entails.members.neural import EncoderMember, HeadMember, OnEncoder
+from entails.members.probe import ProbeMember
 from entails.members.protocol import Member
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, WEIGHTS = "judge.json", "weights.safetensors"
 
 # These names and their fields are the format. Changing one needs a new version and a migration.
+# Format 1 is format 2 without ProbeMember.
 _TYPES: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(Judge, Stack, Vote, Cascade, Prototypes, Checkpoint),
-        *(FeatureMember, EncoderMember, HeadMember, Learner, Model, Scorer),
+        *(FeatureMember, EncoderMember, HeadMember, ProbeMember, Learner, Model, Scorer),
     )
 }
 
@@ -77,7 +79,7 @@ def fingerprint(judge: Judge) -> str:
     encoders = [
         (m.checkpoint.identity(), m.runtime.precision)
         for m in judge.members
-        if isinstance(m, EncoderMember)
+        if isinstance(m, OnEncoder)
     ]
     return _checksum([manifest["sha256"], encoders], b"")[:12]
 

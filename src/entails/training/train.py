@@ -1,6 +1,7 @@
 """Fit a judge on labelled pairs: a recipe from scratch, or a neural judge adapted."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,7 +20,7 @@ from entails.members.protocol import Member
 from entails.pairs import PairLike, as_pair
 from entails.presets import DEFAULT, load
 from entails.training import recipes
-from entails.training.dataset import Dataset, Progress, measure_all
+from entails.training.dataset import Dataset, Progress, measure_all, measure_in_batches
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,16 @@ def _adapt(
     head = HeadMember(name, encoder.checkpoint, encoder.by_value, (1,), encoder.runtime)
     members = list(start.members)
     members.insert(members.index(encoder) + 1, head)
-    measurements = measure_all(members, data.cases, progress)
-    answers = {m.name: m.answer(measurements[m.name]) for m in start.members}
+    measured: dict[str, list[Matrix]] = defaultdict(list)
+    answered: dict[str, list[Matrix]] = defaultdict(list)
+    for member, batch in measure_in_batches(members, data.cases, progress):
+        if member is not head:  # What it measured is large, and it will not learn from it.
+            answered[member.name].append(member.answer(batch))
+            batch = batch[:, : len(member.feature_names)].copy()
+        measured[member.name].append(batch)
+    measurements, answers = (
+        {key: np.vstack(parts) for key, parts in table.items()} for table in (measured, answered)
+    )
     selected = data.selected
     before = start.combine(Panel.recorded(start.members, measurements, answers), selected)
     targets = data.targets(before[:, 0])

@@ -1,0 +1,92 @@
+"""A member that looks for the one word of a claim that its evidence does not back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from entails.labels import Matrix, sigmoid
+from entails.members.learned import fitted
+from entails.members.neural import OnEncoder, overruled
+from entails.members.protocol import Targets
+from entails.pairs import Case
+
+_STEPS = 30
+
+
+def _soft_maximum(doubts: Matrix, lengths: NDArray[np.int64]) -> tuple[Matrix, Matrix]:
+    """The log-sum-exp of each claim's tokens, and each token's share of it."""
+    starts = np.cumsum(lengths) - lengths
+    peaks = np.maximum.reduceat(doubts, starts)
+    powers = np.exp(doubts - peaks.repeat(lengths))
+    totals = np.add.reduceat(powers, starts)
+    return peaks + np.log(totals), powers / totals.repeat(lengths)
+
+
+def _stacked(states: Sequence[NDArray[np.float16]]) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    return np.concatenate(states, dtype=np.float32), np.array([len(rows) for rows in states])
+
+
+@dataclass(frozen=True, eq=False)
+class ProbeMember(OnEncoder):
+    """A linear probe gives each token of the claim a doubt, and the largest doubts decide.
+
+    An encoder's own answer forgives one unsupported detail in a long claim, though the state of
+    that detail's tokens shows it. The probe learns which tokens to doubt from whole claims' labels.
+    It reads the last of its ``views``.
+    """
+
+    c: float = 0.0005
+    """The inverse penalty."""
+    weights: Matrix | None = None
+    bias: float = 0.0
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return ()
+
+    def measure(self, cases: Sequence[Case]) -> Matrix:
+        """Claims differ in length, so a row holds objects: the case's move, and its states."""
+        outputs, moves = self._read(cases)
+        rows: Matrix = np.empty((len(cases), 2), object)
+        for row, move, views in zip(rows, moves, outputs, strict=True):
+            row[0], row[1] = move, views[-1].states
+        return rows
+
+    def answer(self, measurements: Matrix) -> Matrix:
+        weights = fitted(self.weights, self.name)
+        doubts = [states @ weights for states in measurements[:, 1]]
+        worst, _ = _soft_maximum(np.concatenate(doubts), np.array(list(map(len, doubts))))
+        score = sigmoid(self.bias - worst)
+        probabilities = np.stack([score, 1 - score, np.zeros_like(score)], 1)
+        return overruled(probabilities, (measurements[:, 0] > 0).astype(float))
+
+    def fit(self, measurements: Matrix, targets: Targets) -> "ProbeMember":
+        from scipy.optimize import minimize
+
+        known = targets.weights > 0
+        tokens, lengths = _stacked(list(measurements[known, 1]))
+        yes = targets.entailed[known]
+        # Where a value did not match, the states are of another claim than the labelled one.
+        weights = (targets.weights * np.where(measurements[:, 0] > 0, 1e-3, 1))[known]
+        sample = tokens[:: 1 + len(tokens) // 20_000]
+        mean, scale = sample.mean(0), sample.std(0) + 1e-6
+        tokens -= mean
+        # The bias and the weights are given like curvature, so that few steps are needed.
+        unit = 0.1 / scale
+
+        def loss(point: Matrix) -> tuple[float, Matrix]:
+            doubts = tokens @ (point[1:] * unit).astype(np.float32)
+            worst, shares = _soft_maximum(doubts.astype(float), lengths)
+            odds = point[0] - worst
+            errors = weights * (sigmoid(odds) - yes)
+            slope = (errors.repeat(lengths) * shares).astype(np.float32) @ tokens
+            penalty = 0.01 / self.c * point[1:]
+            value = weights @ np.logaddexp(0, np.where(yes, -odds, odds)) + penalty @ point[1:] / 2
+            return value, np.concatenate([[errors.sum()], penalty - slope * unit])
+
+        start = np.concatenate([[np.log(lengths).mean()], np.zeros(len(mean))])
+        best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
+        return replace(self, weights=best[1:] * unit, bias=float(best[0] + best[1:] * unit @ mean))
