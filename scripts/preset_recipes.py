@@ -14,6 +14,7 @@ from entails.ensemble.stack import Stack
 from entails.evidence.planning import plan
 from entails.judge import Judge, is_selected
 from entails.labels import Label, Matrix
+from entails.members.learned import FeatureMember
 from entails.members.learners import Learner, Model
 from entails.members.neural import EncoderMember, HeadMember
 from entails.members.probe import ProbeMember
@@ -117,9 +118,9 @@ class Corpus:
 
     def _two_way(self, rows: Rows, members: Sequence[Member], *, documents: bool) -> Targets:
         # Short pairs teach the stack for documents that a claim can share every word with its
-        # source and be wrong. Each route counts the other's data for less.
+        # source and be wrong, but they count for less there.
         from_claims = np.isin(self.sets, list(_CLAIM_SETS))
-        shares = np.where(from_claims, 1, 0.25) if documents else np.where(from_claims, 0.4, 1)
+        shares = np.where(from_claims | (not documents), 1, 0.25)
         # A mismatched value settles a case by rule, and the stack must not learn to undo that.
         for member in members:
             if isinstance(member, ProbeMember):
@@ -157,8 +158,10 @@ class Corpus:
             answers[name] = (
                 learned[name][1][rows] if name in learned else fitted[-1].answer(measured[name])
             )
-        seen = tuple(member.name for member in members if member.feature_names)
-        stack = Stack(tuple(member.name for member in heads), seen, Learner("maxent", c=c))
+        # An encoder's mean over its views carries from set to set better than each view apart.
+        seen = tuple(member.name for member in members if isinstance(member, FeatureMember))
+        heard = tuple(member.name for member in members if member.name not in seen)
+        stack = Stack(heard, seen, Learner("maxent", c=c))
         entailment = stack.fit(Panel.recorded(members, measured, answers), two_way)
 
         # Three-way labels come from few domains, so contradiction is told from neutral by the

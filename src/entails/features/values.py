@@ -41,6 +41,7 @@ _REVERSING = re.compile(
 _RESTRICTED_NOUN = re.compile(
     r"(?:^|\b(?:for|on|to|of) )(?:\w+ )?(?:\w+s|children|people) (?:of )?$", re.I
 )
+_SERIES = re.compile(r"(?<=[a-z] )[A-Z][a-z]+ $|\bout of $")
 _VERB_LIKE = re.compile(r"\b(?:is|was|has|costs|weighs|holds|takes|lasts|runs|measures|employs) $")
 
 
@@ -51,6 +52,8 @@ class _Setting:
     nearness: dict[str, float]
     counted: frozenset[str]
     reversing: bool
+    series: str
+    """What a bare number belongs to, where it counts nothing: "Windows" 10, or "out of" 5."""
 
 
 def _setting(text: str, quantity: Quantity) -> _Setting:
@@ -73,11 +76,15 @@ def _setting(text: str, quantity: Quantity) -> _Setting:
         and (words(after) or re.search(r"\b(?:for|on) ", before))
     )
     clause = before.rpartition(",")[2] + " " + after.partition(",")[0]
-    return _Setting(nearness, frozenset(counted), bool(restricts or _REVERSING.search(clause)))
+    reversing = bool(restricts or _REVERSING.search(clause))
+    series = _SERIES.search(before) if quantity.dimension == COUNT else None
+    return _Setting(nearness, frozenset(counted), reversing, series[0].lower() if series else "")
 
 
 def _alignment(dimension: str, a: _Setting, b: _Setting) -> float:
     """Above zero if two quantities may be about the same thing."""
+    if a.series and a.series != b.series and a.series.strip() not in b.nearness:
+        return 0
     shared = sum(min(near, b.nearness.get(stem, 0)) for stem, near in a.nearness.items())
     if dimension == COUNT and a.counted and b.counted and not a.counted & b.counted:
         return shared if shared > 0.7 else 0
@@ -139,6 +146,29 @@ def _is_loose(claimed: Quantity, wording: str, peers: list[Quantity]) -> bool:
     )
 
 
+def _written_elsewhere(
+    text: str, offered: Sequence[Quantity], claimed: Quantity, wording: str
+) -> bool:
+    """Whether the text has the claim's number where no quantity of its kind was found: with
+    another unit or none, in a name, glued to a label, or broken as in "3, 000"."""
+    numerals = re.findall(r"\d+(?:[,.]\d+)*", wording)
+    if any(" " in (broken := re.sub("([,.])", r"\1 ", n)) and broken in text for n in numerals):
+        return True
+    if claimed.bound:
+        return False
+    if len(words(wording)) == 1 and set(terms(wording)) <= set(terms(text)):
+        return True
+    for found in (
+        re.finditer(rf"(?<![\w.,]){re.escape(numerals[0])}(?![.,]?\d)", text)
+        if len(numerals) == 1
+        else ()
+    ):
+        around = {q.dimension for q in offered if q.start <= found.start() < q.end}
+        if around <= {COUNT} and claimed.dimension not in around:
+            return True
+    return False
+
+
 def _compare(
     text: str, offered: Sequence[Quantity], hypothesis: str, claimed: Quantity
 ) -> Comparison:
@@ -162,18 +192,7 @@ def _compare(
     if not peers or not fit[peers[0]]:
         return Comparison(claimed, Finding.ABSENT)
     rival = peers[0]
-    # "One of the"; or the text has the number with another unit, in a name, or as "3, 000".
-    digits = re.search(r"\d[\d,.]*\d", wording)
-    broken = digits and re.sub(r"([,.])", r"\1 ", digits[0])
-    elsewhere = (
-        wording.lower() == "one"
-        or (broken and " " in broken and broken in text)
-        or (
-            not claimed.bound
-            and len(words(wording)) == 1
-            and set(terms(wording)) <= set(terms(text))
-        )
-    )
+    elsewhere = wording.lower() == "one" or _written_elsewhere(text, offered, claimed, wording)
     if (
         mine.reversing
         or settings[rival].reversing

@@ -18,7 +18,6 @@ from entails.members.protocol import Targets
 from entails.pairs import Case
 
 VIEWS = ("best passage", "covering passages", "wide view")
-_UNRELATED = 0.1
 _DOUBT = 0.002
 """The share of entailment that survives when the values do not match."""
 
@@ -54,8 +53,10 @@ class OnEncoder:
         )
         outputs = [[next(read) for _ in self.views] for _ in asked]
         for i, own in zip(as_written, outputs[len(cases) :], strict=True):
-            # If the claim fails with the text's value too, that value was about something else.
-            if _probabilities(outputs[i])[:, 0].max() < _UNRELATED:
+            # If the claim fails with the text's value, or fares worse, that value was about
+            # something else.
+            theirs, ours = (log_odds(_probabilities(o))[:, 0].max() for o in (outputs[i], own))
+            if theirs < max(0, ours - 1):
                 outputs[i], moves[i] = own, 0
         return outputs[: len(cases)], moves
 
