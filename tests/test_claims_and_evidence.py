@@ -2,6 +2,7 @@ import json
 
 import kinds
 import pytest
+from conftest import made_up_rows
 
 import entails
 
@@ -49,6 +50,62 @@ SOURCE = "The clinic opens at 8 am. It has six doctors."
 )
 def test_claims_carry_their_context(classic, answer, read_as):
     assert [claim.judged_as for claim in classic.check(answer, SOURCE).claims] == read_as
+
+
+@pytest.mark.parametrize(
+    ("before", "sentence", "read_as"),
+    [
+        ("One guest praised the donuts.", "They liked the tea.", "One guest liked the tea."),
+        ("The inn has a quiet garden.", "They also offer rooms.", "The inn also offers rooms."),
+        ("The inn has a quiet garden.", "It is cheap.", "The inn is cheap."),
+        ("Hustle & Grind is a cafe.", "They are busy.", "Hustle & Grind is busy."),
+        ("Mira and her family fled.", "They were found.", "Mira and her family were found."),
+        ("South Bay Deli, at 8 Elm St, is new.", "It is busy.", "South Bay Deli is busy."),
+        ("Jalapenos have many uses.", "They have seeds.", "Jalapenos have seeds."),
+    ],
+)
+def test_a_pronoun_stands_for_the_subject_before_it(classic, before, sentence, read_as):
+    answer = f"{before} {sentence}"
+    assert classic.check(answer, before).claims[-1].judged_as == read_as
+
+
+def test_an_order_is_not_a_short_answer(classic):
+    verdict = classic.check("Preheat the oven to 375°F.", SOURCE, question="How is it cooked?")
+    assert verdict.claims[0].judged_as == "Preheat the oven to 375°F."
+
+
+@pytest.mark.parametrize(
+    ("text", "claim"),
+    [
+        ("Set the oven to 375 degree F, or the grill to 450°F.", "Set the oven to 375°F."),
+        ("The average high is 79 degrees, and the low 20 °F.", "The average high is 79°F."),
+        ("The change takes place in the 2018-2019 year.", "The change takes place in 2018-19."),
+        ("Keep the room at 60 to 75 degrees Fahrenheit.", "Keep the room at 15-24°C."),
+        ("The inn is rated 4 stars on a five-star scale.", "The inn is rated 4 out of 5 stars."),
+    ],
+)
+def test_a_number_about_something_else_is_no_conflict(text, claim):
+    member = entails.train(made_up_rows(20), "classic", members=["quantities"], folds=2).judge
+    [opinion] = member.judge(text, claim, explain=True).claims[0].members
+    assert not opinion.features["a value is conflicting"]
+    assert not opinion.features["a value is too specific"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "supported"),
+    [
+        ("The council opened a library on Mill Street in May, after two years of work.", True),
+        ("The council opened a library on Mill Street in May, after protests by residents.", False),
+        ("The council opened a solar-powered library on Mill Street in May.", False),
+    ],
+)
+def test_one_invented_detail_fails_a_long_claim(base, claim, supported):
+    source = (
+        "The town council met on Monday. Work on the new library took two years. The council opened "
+        "the library in May. It stands on Mill Street, next to the old bakery. Residents may borrow "
+        "ten books at a time. The library is run by three librarians and a dozen volunteers."
+    )
+    assert base.check(claim, source).entailed == supported
 
 
 def test_courtesy_and_headings_are_set_aside_and_shown(classic):

@@ -62,6 +62,18 @@ def test_tables_as_people_save_them(read, separator, encoding):
     assert read(table(messy, delimiter=separator).encode(encoding)) == EXPECTED
 
 
+@pytest.mark.parametrize("around", [("```json\n", "\n```"), ("// Of 3 May\n", "\n# End\n")])
+def test_fences_and_comments_around_json_are_no_rows(read, around):
+    objects = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+    for content in ("\n".join(map(json.dumps, objects)), json.dumps(objects, indent=1)):
+        assert read(content.join(around)) == EXPECTED
+
+
+def test_a_fenced_table_and_one_whose_first_column_is_a_hash(read):
+    assert read(f"```csv\n{table()}```\n") == EXPECTED
+    assert read(table([["#", *row] for row in ROWS])) == EXPECTED
+
+
 def test_other_containers(read):
     import pyarrow as pa
     from pyarrow import parquet

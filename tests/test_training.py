@@ -95,6 +95,22 @@ def test_a_neural_judge_adapts_to_another_convention(small, tmp_path):
     )
 
 
+def test_a_probe_learns_which_word_to_doubt_and_survives_saving(small, tmp_path):
+    def rows(seed):
+        # By this convention an added "reportedly" is no longer entailed, wherever it stands.
+        for number, row in enumerate(made_up_rows(60, seed)):
+            words = row["text"].split()
+            words.insert(2 + number % 3 // 2 * 3, "reportedly" if number % 2 else "really")
+            yield row | {"hypothesis": " ".join(words)}
+
+    judge = entails.train(rows(0), small, members=["probe:small"], folds=3).judge
+    judge.save(tmp_path / "judge")
+    assert list(entails.load(tmp_path / "judge").judge_many(rows(1))) == list(
+        judge.judge_many(rows(1))
+    )
+    assert entails.evaluate(judge, list(rows(1))).models[0].accuracy >= 0.95
+
+
 def test_without_a_gain_the_preset_is_kept(small):
     rows = made_up_rows(40)
     for row, verdict in zip(rows, small.judge_many(rows), strict=True):
@@ -151,7 +167,7 @@ def test_only_a_judge_is_replaced(classic, tmp_path):
         ("weights.safetensors", lambda content: content[:-1] + b"\x01", "damaged"),
         ("judge.json", lambda content: content[:50], "damaged"),
         ("judge.json", lambda content: b"[]", "damaged"),
-        ("judge.json", lambda content: content.replace(b'"format": 1', b'"format": 2'), "newer"),
+        ("judge.json", lambda content: content.replace(b'"format": 2', b'"format": 3'), "newer"),
     ],
 )
 def test_a_damaged_or_newer_folder_is_refused(classic, tmp_path, file, change, message):
@@ -161,8 +177,9 @@ def test_a_damaged_or_newer_folder_is_refused(classic, tmp_path, file, change, m
     assert message in cli("judge", *PAIR, "-m", tmp_path / "judge", code=2).stderr
 
 
-def test_a_judge_saved_in_format_1_opens_and_scores_as_it_did(tmp_path):
-    saved = Path(__file__).parent / "data" / "format-1"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_judge_saved_in_any_format_opens_and_scores_as_it_did(tmp_path, version):
+    saved = Path(__file__).parent / "data" / f"format-{version}"
     judge = entails.load(shutil.copytree(saved, tmp_path / "judge"))
     scores = [verdict.score for verdict in judge.judge_many(made_up_rows(6, seed=2))]
     np.testing.assert_allclose(

@@ -35,7 +35,8 @@ def under_header(header: Sequence[Any], rows: Iterable[Row], place: str) -> Iter
     names = _distinct(header)
     unnamed = [name for name, cell in zip(names, header, strict=True) if is_blank(cell)]
     for number, cells in rows:
-        if all(map(is_blank, cells)) or list(cells) == list(header):
+        # Blank rows, a repeated header and the end of a Markdown fence hold no pair.
+        if all(map(is_blank, cells)) or list(cells) in (list(header), ["```"]):
             continue
         row = dict(zip(names, chain(cells, [None] * len(names)), strict=False))
         for name in unnamed:

@@ -12,6 +12,8 @@ from entails.formats.streams import ROW_LIMIT, row_too_large
 NESTING_LIMIT = 100
 
 _TOO_DEEP = f"the JSON is nested more than {NESTING_LIMIT} deep, which is the limit."
+REMARK = re.compile(r"\s*(?:```|//|#)[^\r\n]*+")
+"""A Markdown fence or a comment, which JSON pasted from a chat or edited by hand has."""
 _GAP = re.compile(r"[\s,]*")
 # NaN is how pandas writes a missing value.
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
@@ -60,7 +62,7 @@ def _broken(error: ValueError) -> str:
 def line_records(lines: Iterator[str], name: str, layout: Layout) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         place = f"{name}, line {number}"
-        if content := line.strip().removeprefix("\ufeff"):
+        if (content := line.strip().removeprefix("\ufeff")) and not REMARK.match(content):
             try:
                 value = _DECODER.decode(content.removesuffix(","))
             except RecursionError:
@@ -94,6 +96,12 @@ def document_records(text: Iterator[str], name: str, layout: Layout) -> Iterator
         end = gap.end() if gap else at
         if end == at and buffer[at] == "[]"[in_array]:
             in_array, end = not in_array, at + 1
+        elif end == at and (remark := REMARK.match(buffer, at)):
+            end = remark.end()
+            if end == len(buffer):
+                if read_more():
+                    continue
+                break
         elif end == at:
             try:
                 value, end = _DECODER.raw_decode(buffer, at)

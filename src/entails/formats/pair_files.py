@@ -15,6 +15,8 @@ from entails.formats import binary_tables, delimited, json_rows, rte_xml, stream
 from entails.formats.columns import AmbiguousInputError, Layout, Record, pair_of, parse_labels
 from entails.pairs import Pair
 
+_REMARKS = re.compile(rf"\A(?:{json_rows.REMARK.pattern})+\s*")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -64,6 +66,7 @@ class PairFile:
             return iter(())
         if opening.startswith("<"):
             return rte_xml.records(text, self.name)
+        opening = _REMARKS.sub("", opening)
         if re.match(r'\[\s*(?:[\[\]{"]|$)|\{[ \t]*[\r\n]|\{.*[\[{,]\s*\n\s+["{]', opening):
             return json_rows.document_records(text, self.name, self.layout)
         lines = streams.lines(text, self.name)

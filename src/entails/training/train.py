@@ -109,7 +109,8 @@ def _adapt(
     name = next(
         n for i in range(1, len(taken) + 2) if (n := f"head {i}".removesuffix(" 1")) not in taken
     )
-    head = HeadMember(name, encoder.checkpoint, encoder.by_value, (1,), encoder.runtime)
+    view = 1 if 1 in encoder.views else encoder.views[-1]  # One that is read anyway.
+    head = HeadMember(name, encoder.checkpoint, encoder.by_value, (view,), encoder.runtime)
     members = list(start.members)
     members.insert(members.index(encoder) + 1, head)
     measured: dict[str, list[Matrix]] = defaultdict(list)
