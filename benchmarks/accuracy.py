@@ -131,12 +131,12 @@ def ablation(data: Path, preset: str) -> None:
     bare = replace(encoder, name="bare", by_value=False)
     corpus.measure(Recipe([bare], [bare]))
     row("bare encoder", bare.answer(corpus.measured["bare"]))
-    row("calibrated, views stacked", fitted(Recipe([bare], [bare])))
+    row("calibrated", fitted(Recipe([bare], [bare])))
     row("and quantities by value", fitted(Recipe([encoder], [encoder])))
     for name in ("overlap", "embeddings", "entities", "polarity", "quantities", "all"):
         members = [encoder, member_named(name)]
         row(f"that, plus {name}", fitted(Recipe(members, members)))
-    row("that, plus a head", fitted(Recipe(shipped.pairs[:2], shipped.documents[:2])))
+    row("that, plus a probe", fitted(Recipe(shipped.documents[:2], shipped.documents[:2])))
     row(f"{preset} as shipped", first := fitted(shipped))
 
     large = RECIPES["large"]

@@ -1,19 +1,20 @@
 """The whole base judge against sentence-transformers' CrossEncoder on the same checkpoint.
 
-Usage: pip install sentence-transformers && python benchmarks/encoder_speed.py DATA pairs
-       ... DATA documents [ROWS]
+Usage: PYTHONPATH=scripts python benchmarks/encoder_speed.py DATA pairs|documents [ROWS]
+It needs sentence-transformers.
 """
 
-import gzip
-import json
 import random
 import sys
 from pathlib import Path
 from typing import Any
 
+import corpora
 import numpy as np
 import torch
 from measuring import command, timed
+from output_cache import keep_outputs
+from preset_recipes import RECIPES, Corpus
 from sentence_transformers import CrossEncoder
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
@@ -54,16 +55,19 @@ def pairs(data: Path) -> None:
     same = np.mean(
         [a.label == b.label for a, b in zip(together, runs["base, fp32"][0], strict=True)]
     )
+    alone = ours(threads=1)
     moved = max(
-        abs(fast.judge(*row).score - v.score) for row, v in zip(rows[:100], together, strict=False)
+        abs(alone.judge(*row).score - v.score) for row, v in zip(rows[:100], together, strict=False)
     )
     print(f"Same label as fp32: {same:.2%}. Largest change of a score with its batch: {moved:.6f}")
     print("entails judge: {:.2f} s, {:.0f} MB".format(*command("judge", *rows[0], repeats=3)))
 
 
 def documents(data: Path, size: str = "349") -> None:
-    with gzip.open(data / "documents" / "wice_dev.jsonl.gz") as lines:
-        rows = random.Random(0).sample([json.loads(line) for line in lines], int(size))
+    """base was fitted on these rows, so its accuracy is that of fits which left each one out."""
+    every = corpora.whole(data, "wice_dev")
+    picks = random.Random(0).sample(range(len(every)), int(size))
+    rows = [every[i] for i in picks]
     judge, model = ours(), peer()
 
     def every_window(row: dict[str, Any]) -> float:
@@ -82,6 +86,11 @@ def documents(data: Path, size: str = "349") -> None:
         "base": timed(lambda: [verdict.score for verdict in judge.judge_many(rows)]),
     }
     baseline = runs["CrossEncoder over every window"][1]
+    keep_outputs()
+    corpus = Corpus(data)
+    corpus.measure(RECIPES["base"])
+    _, held_out = corpus.by_row("wice_dev", corpus.held_out(RECIPES["base"], corpus.folds))
+    runs["base"] = held_out[picks], runs["base"][1]
     for name, (scores, seconds) in runs.items():
         balanced = balanced_accuracy_score(gold, np.array(scores) >= 0.5)
         print(

@@ -51,24 +51,19 @@ def rows(data: Path, scratch: Path) -> None:
 
 
 def cluster(data: Path, scratch: Path) -> None:
-    """base on RTE-2 test, from the command's start to its end."""
+    """base on the three RTE test files, from the command's start to its end, on new workers."""
     from distributed import LocalCluster
 
+    pairs = [row for name in corpora.RTE_TEST for row in corpora.whole(data, name)]
+    (scratch / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in pairs))
     times = []
     for workers in (1, 2):
-        with LocalCluster(
-            n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-        ) as local:
-            times.append(
-                command(
-                    "predict",
-                    data / "rte" / "rte2_test.xml",
-                    "--scheduler",
-                    local.scheduler_address,
-                )[0]
-            )
+        options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+        with LocalCluster(n_workers=workers, **options) as local:
+            address = local.scheduler_address
+            times.append(command("predict", scratch / "in.jsonl", "--scheduler", address)[0])
         print(
-            f"{workers} one-thread workers: {800 / times[-1]:.1f} pairs/s, a ratio of "
+            f"{workers} one-thread workers: {len(pairs) / times[-1]:.1f} pairs/s, a ratio of "
             f"{times[0] / times[-1]:.2f}"
         )
 

@@ -3,7 +3,7 @@
 Usage: python scripts/fit_presets.py DATA [PRESET...]
 
 DATA holds rte/, pairs/ and documents/, as docs/results.md describes. No test file is read.
-Encoder outputs are kept on disk; the first run takes about 90 minutes on two cores.
+Encoder outputs are kept on disk; the first run takes about an hour on two cores with VNNI.
 """
 
 import sys

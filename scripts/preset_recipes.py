@@ -151,13 +151,13 @@ class Corpus:
         measured = {member.name: self.measured[member.name][rows] for member in members}
         fitted, answers = [], {}
         for member in members:
-            name = member.name
-            fitted.append(
-                learned[name][0] if name in learned else member.fit(measured[name], two_way)
-            )
-            answers[name] = (
-                learned[name][1][rows] if name in learned else fitted[-1].answer(measured[name])
-            )
+            if member.name in learned:
+                done, out_of_fold = learned[member.name]
+                answers[member.name] = out_of_fold[rows]
+            else:
+                done = member.fit(measured[member.name], two_way)
+                answers[member.name] = done.answer(measured[member.name])
+            fitted.append(done)
         # An encoder's mean over its views carries from set to set better than each view apart.
         seen = tuple(member.name for member in members if isinstance(member, FeatureMember))
         heard = tuple(member.name for member in members if member.name not in seen)
@@ -169,9 +169,7 @@ class Corpus:
         for member in members:
             if not isinstance(member, EncoderMember):
                 kept = [name == "words covered or paraphrased" for name in member.feature_names]
-                measured[member.name] = measured[member.name][:, : len(kept)] * np.array(
-                    kept, float
-                )
+                measured[member.name] = measured[member.name][:, : len(kept)] * kept
                 answers[member.name] = np.full_like(answers[member.name], 1 / 3)
         weights = np.where(np.char.startswith(self.sets[rows], "negation"), 0.5, 1.0)
         weights[self.sets[rows] != "constructed"] *= recipe.edited_weight

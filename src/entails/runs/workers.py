@@ -1,4 +1,4 @@
-"""Judge a stream of rows in order, a second or so of work at a time, here or elsewhere."""
+"""Judge a stream of rows in order, a few seconds of work at a time, here or elsewhere."""
 
 import multiprocessing
 import os
@@ -21,8 +21,10 @@ from entails.verdict import Verdict
 Judged = tuple[list[Verdict | InputError], float]
 """A chunk's outcomes, and the seconds that they took."""
 
-_SECONDS = 1.5
+_SECONDS = 3.0
+"""A chunk's work: what a killed run loses. Shorter ones hold few equally long inputs to batch."""
 _MOST_ROWS, _MOST_CHARACTERS = 512, 4_000_000
+_FEWEST_CHARACTERS = 2000  # A chunk that had to load the model must not shrink the next ones.
 _WORTH_PROCESSES = 2000
 
 
@@ -91,13 +93,14 @@ def _size(row: Row) -> int:
 def judge_rows(rows: Iterable[Row], workers: Workers) -> Iterator[list[tuple[Row, Verdict | str]]]:
     """Chunks of rows in order, each row with its verdict or the message of its error."""
     flying: deque[tuple[list[Row], int, Pending]] = deque()
-    budget = 1000.0
+    budget = float(_FEWEST_CHARACTERS)
 
     def land() -> list[tuple[Row, Verdict | str]]:
         nonlocal budget
         chunk, size, pending = flying.popleft()
         outcomes, seconds = pending.result()
-        budget = min(2 * budget, size * _SECONDS / max(seconds, 1e-3), _MOST_CHARACTERS)
+        fitting = max(size * _SECONDS / max(seconds, 1e-3), _FEWEST_CHARACTERS)
+        budget = min(2 * budget, fitting, _MOST_CHARACTERS)
         remaining = iter(outcomes)
         judged = [(row, next(remaining) if row.pair else str(row.error)) for row in chunk]
         return [(row, f"{row.place}: {o}" if isinstance(o, InputError) else o) for row, o in judged]
