@@ -153,6 +153,23 @@ def test_the_evidence_is_the_deciding_sentences_even_far_apart(base):
     ]
 
 
+@pytest.mark.parametrize(
+    ("facts", "claim"),
+    [
+        (
+            "The Ashby farm grows barley.|The Corley farm covers 90 acres.",
+            "The Ashby farm, which grows barley, covers 90 acres.",
+        ),
+        (
+            "The Vega telescope is in Chile.|The Lyra telescope was built in 1998.",
+            "The Vega telescope in Chile was built in 1998.",
+        ),
+    ],
+)
+def test_facts_about_two_things_of_a_kind_are_not_joined(base, facts, claim):
+    assert not base.check(claim, kinds.buried(facts, seed=1)).entailed
+
+
 def test_what_members_read_does_not_grow_with_the_source():
     lengths = []
     spy = entails.FunctionMember("spy", lambda text, _: lengths.append(len(text)) or 0.5)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from entails.evidence.index import Sources
 from entails.evidence.passages import joined
 from entails.features.matching import weight
-from entails.text.terms import terms, words
+from entails.text.terms import term, terms, words
 
 WHOLE = 90
 """Sources of up to this many words are read whole."""
@@ -26,6 +27,7 @@ _LEANS_BACK = re.compile(
     r"(?i)\W*(?:\w+,? ){0,2}?(?:it|its|he|his|she|her|they|their)\b|\W*(?:this|these|that|both"
     r"|but)\b"
 )
+_NAMED = re.compile(r"\b[Tt]he (?:[A-Z][a-z]+ )*([A-Z][a-z]+) ([a-z]{3,})\b")
 
 Picks = tuple[int, ...]
 
@@ -51,6 +53,25 @@ def text_of(sources: Sources, picks: Iterable[int]) -> str:
     return joined([sources.passages[i] for i in sorted(picks)])
 
 
+def _about_another(
+    sources: Sources, claim: str, stems: list[str], coverage: NDArray[np.float32]
+) -> list[int]:
+    """Passages on "the Corley farm", if the claim and other passages are on "the Ashby farm".
+
+    Given both, an encoder takes the two for one farm.
+    """
+    found = []
+    for name, kind in _NAMED.findall(claim):
+        if (own := term(name.lower())) in stems and (head := term(kind)) in stems:
+            has_name, has_kind = coverage[[stems.index(own), stems.index(head)]] == 1
+            if (has_name & has_kind).any():
+                for i in np.flatnonzero(has_kind & ~has_name).tolist():
+                    subject = _NAMED.match(sources.passages[i].text)
+                    if subject and subject[2] == kind and subject[1] not in claim:
+                        found.append(i)
+    return found
+
+
 class _Selector:
     def __init__(self, sources: Sources, claim: str) -> None:
         self.sources = sources
@@ -60,6 +81,7 @@ class _Selector:
         names = set(terms(" ".join(re.findall(r"(?<=\s)[A-Z][a-z]+", claim))))
         self.names = np.array([stem in names for stem in stems], bool)
         self.coverage = sources.coverage(stems)
+        self.coverage[:, _about_another(sources, claim, stems, self.coverage)] = 0
         self.overlap = np.round((self.weights[:, None] * self.coverage).sum(0), 5)
         self.bigrams = set(pairwise(words(claim)))
 
