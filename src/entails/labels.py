@@ -68,6 +68,12 @@ def sigmoid(odds: Matrix) -> Matrix:
     return np.asarray(1 / (1 + np.exp(-np.clip(odds, -30, 30))))
 
 
+def from_two_way_odds(odds: Matrix) -> Matrix:
+    """Three probabilities from the log-odds of entailment, with no notion of contradiction."""
+    score = sigmoid(odds)
+    return np.stack([score, 1 - score, np.zeros_like(score)], 1)
+
+
 def from_log_odds(odds: Matrix) -> Matrix:
     """The inverse of ``log_odds``."""
     entailment, contradiction = sigmoid(odds).T

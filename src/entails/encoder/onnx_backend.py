@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entails.encoder.checkpoints import read_config
-from entails.encoder.outputs import Output, late_layers
+from entails.encoder.outputs import Output, late_layers, outputs_of
 from entails.encoder.tokens import PairTokenizer, Tokens
 from entails.errors import ModelError
 
@@ -99,12 +99,7 @@ class OnnxBackend:
             }
             logits, pooled, *layers = session.run(["logits", "pooled", *self._layers], inputs)
             layers = [states.reshape(*ids.shape, -1) for states in layers]
-            return [
-                Output.of(
-                    logits[i], pooled[i], [states[i, t.hypothesis_start :] for states in layers]
-                )
-                for i, t in enumerate(batch)
-            ]
+            return outputs_of(batch, logits, pooled, layers)
 
         if not spread or self._threads == 1:
             return [run_batch(batch) for batch in batches]

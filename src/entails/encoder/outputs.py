@@ -1,10 +1,13 @@
 """What is kept of one run of an encoder, whichever backend ran it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from entails.encoder.tokens import Tokens
 
 
 class Output(NamedTuple):
@@ -15,16 +18,20 @@ class Output(NamedTuple):
     states: NDArray[np.float16]
     """A row for each token of the hypothesis: the sum of its states in the late layers."""
 
-    @classmethod
-    def of(
-        cls,
-        logits: NDArray[np.float32],
-        pooled: NDArray[np.float32],
-        layers: Sequence[NDArray[np.float32]],
-    ) -> "Output":
-        """``layers`` holds the hypothesis's states in each of ``late_layers``."""
-        vector = np.concatenate([pooled, layers[0].mean(0)])
-        return cls(logits, vector, np.sum(layers, 0).astype(np.float16))
+
+def outputs_of(
+    batch: "Sequence[Tokens]",
+    logits: NDArray[np.float32],
+    pooled: NDArray[np.float32],
+    layers: Sequence[NDArray[np.float32]],
+) -> list[Output]:
+    """``layers`` holds the states in each of ``late_layers``, by input and token."""
+    outputs = []
+    for i, tokens in enumerate(batch):
+        claim = [states[i, tokens.hypothesis_start :] for states in layers]
+        vector = np.concatenate([pooled[i], claim[0].mean(0)])
+        outputs.append(Output(logits[i], vector, np.sum(claim, 0).astype(np.float16)))
+    return outputs
 
 
 def late_layers(depth: int) -> list[int]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from entails.encoder.outputs import Output, late_layers
+from entails.encoder.outputs import Output, late_layers, outputs_of
 from entails.encoder.tokens import PairTokenizer, Tokens
 from entails.errors import MissingExtraError, ModelError
 
@@ -60,18 +60,9 @@ class TorchBackend:
                 inputs = {name: tensor.to(self._device) for name, tensor in inputs.items()}
                 output = self._model(**inputs, output_hidden_states=True)
                 every = output.get("hidden_states") or output["decoder_hidden_states"]
-                kept = [
-                    output.logits,
-                    self._pooled,
-                    *(every[i] for i in late_layers(len(every) - 1)),
-                ]
-                logits, pooled, *layers = (tensor.cpu().numpy() for tensor in kept)
-                results.append(
-                    [
-                        Output.of(
-                            logits[i], pooled[i], [s[i, t.hypothesis_start :] for s in layers]
-                        )
-                        for i, t in enumerate(batch)
-                    ]
+                late = [every[i] for i in late_layers(len(every) - 1)]
+                logits, pooled, *layers = (
+                    tensor.cpu().numpy() for tensor in (output.logits, self._pooled, *late)
                 )
+                results.append(outputs_of(batch, logits, pooled, layers))
         return results

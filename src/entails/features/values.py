@@ -158,11 +158,9 @@ def _written_elsewhere(
         return False
     if len(words(wording)) == 1 and set(terms(wording)) <= set(terms(text)):
         return True
-    for found in (
-        re.finditer(rf"(?<![\w.,]){re.escape(numerals[0])}(?![.,]?\d)", text)
-        if len(numerals) == 1
-        else ()
-    ):
+    if len(numerals) != 1:
+        return False
+    for found in re.finditer(rf"(?<![\w.,]){re.escape(numerals[0])}(?![.,]?\d)", text):
         around = {q.dimension for q in offered if q.start <= found.start() < q.end}
         if around <= {COUNT} and claimed.dimension not in around:
             return True
@@ -192,11 +190,11 @@ def _compare(
     if not peers or not fit[peers[0]]:
         return Comparison(claimed, Finding.ABSENT)
     rival = peers[0]
-    elsewhere = wording.lower() == "one" or _written_elsewhere(text, offered, claimed, wording)
     if (
         mine.reversing
         or settings[rival].reversing
-        or elsewhere
+        or wording.lower() == "one"  # "One of the"
+        or _written_elsewhere(text, offered, claimed, wording)
         or _is_loose(claimed, wording, peers)
     ):
         return Comparison(claimed, Finding.LOOSE)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entails.errors import InputError
-from entails.labels import Matrix, from_log_odds, sigmoid
+from entails.labels import Matrix, from_log_odds, from_two_way_odds
 from entails.members.protocol import Targets
 
 KINDS = ("svm", "knn", "maxent")
@@ -68,8 +68,7 @@ class Model:
     def probabilities(self, features: Matrix) -> Matrix:
         first = self.entailment.log_odds(features)
         if self.contradiction is None:
-            score = sigmoid(first)
-            return np.stack([score, 1 - score, np.zeros_like(score)], 1)
+            return from_two_way_odds(first)
         return from_log_odds(np.stack([first, self.contradiction.log_odds(features)], 1))
 
 

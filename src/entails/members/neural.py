@@ -72,6 +72,11 @@ def overruled(probabilities: Matrix, moves: Matrix) -> Matrix:
     return probabilities
 
 
+def discounted(targets: Targets, moves: Matrix) -> Targets:
+    """Where a value did not match, the encoder read another claim than the labelled one."""
+    return replace(targets, weights=targets.weights * np.where(moves > 0, 1e-3, 1))
+
+
 @dataclass(frozen=True, eq=False)
 class EncoderMember(OnEncoder):
     """A checkpoint's own answer. Its features are its two log-odds on each view."""
@@ -119,6 +124,5 @@ class HeadMember(OnEncoder):
         return overruled(probabilities, np.minimum(measurements[:, 0], 1 if two_way else 2))
 
     def fit(self, measurements: Matrix, targets: Targets) -> "HeadMember":
-        # Where a value did not match, the vector is of another claim than the labelled one.
-        weighted = replace(targets, weights=targets.weights * np.where(measurements[:, 0], 1e-3, 1))
+        weighted = discounted(targets, measurements[:, 0])
         return replace(self, model=self.learner.fit(measurements[:, 1:], weighted))

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.labels import Matrix, sigmoid
+from entails.labels import Matrix, from_two_way_odds, sigmoid
 from entails.members.learned import fitted
-from entails.members.neural import OnEncoder, overruled
+from entails.members.neural import OnEncoder, discounted, overruled
 from entails.members.protocol import Targets
 from entails.pairs import Case
 
@@ -23,10 +22,6 @@ def _soft_maximum(doubts: Matrix, lengths: NDArray[np.int64]) -> tuple[Matrix, M
     powers = np.exp(doubts - peaks.repeat(lengths))
     totals = np.add.reduceat(powers, starts)
     return peaks + np.log(totals), powers / totals.repeat(lengths)
-
-
-def _stacked(states: Sequence[NDArray[np.float16]]) -> tuple[NDArray[Any], NDArray[np.int64]]:
-    return np.concatenate(states, dtype=np.float32), np.array([len(rows) for rows in states])
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,18 +54,19 @@ class ProbeMember(OnEncoder):
         weights = fitted(self.weights, self.name)
         doubts = [states @ weights for states in measurements[:, 1]]
         worst, _ = _soft_maximum(np.concatenate(doubts), np.array(list(map(len, doubts))))
-        score = sigmoid(self.bias - worst)
-        probabilities = np.stack([score, 1 - score, np.zeros_like(score)], 1)
+        probabilities = from_two_way_odds(self.bias - worst)
         return overruled(probabilities, (measurements[:, 0] > 0).astype(float))
 
     def fit(self, measurements: Matrix, targets: Targets) -> "ProbeMember":
         from scipy.optimize import minimize
 
         known = targets.weights > 0
-        tokens, lengths = _stacked(list(measurements[known, 1]))
-        yes = targets.entailed[known]
-        # Where a value did not match, the states are of another claim than the labelled one.
-        weights = (targets.weights * np.where(measurements[:, 0] > 0, 1e-3, 1))[known]
+        states = list(measurements[known, 1])
+        tokens, lengths = np.concatenate(states, dtype=np.float32), np.array(list(map(len, states)))
+        yes, weights = (
+            targets.entailed[known],
+            discounted(targets, measurements[:, 0]).weights[known],
+        )
         sample = tokens[:: 1 + len(tokens) // 20_000]
         mean, scale = sample.mean(0), sample.std(0) + 1e-6
         tokens -= mean
