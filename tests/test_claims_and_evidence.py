@@ -214,6 +214,12 @@ def test_record_evidence_slices_the_json(base):
     assert '"wifi": false' in [evidence.text for evidence in claim.evidence]
 
 
+def test_fields_of_like_name_keep_their_parents_apart(base):
+    record = json.dumps({"plan_basic": {"plan_price": 5}, "plan_pro": {"plan_price": 15}})
+    assert base.check("The price of the pro plan is 15.", record).entailed
+    assert not base.check("The price of the basic plan is 15.", record).entailed
+
+
 def test_indexed_sources_can_be_reused(classic):
     sources = entails.Sources([SOURCE, "Parking is free."])
     assert classic.check("Parking is free.", sources) == classic.check(

@@ -50,8 +50,8 @@ def _spoken(key: str) -> str:
 
 
 def _field(path: tuple[str, ...]) -> str:
-    """A key with its parent's, unless it repeats that: "review text", under "review info"."""
-    repeats = len(path) > 1 and path[-2].split()[:1] == path[-1].split()[:1]
+    """A key with its parent's, unless that adds nothing: "review text", under "review info"."""
+    repeats = len(path) > 1 and set(path[-2].split()) - {"info"} <= set(path[-1].split())
     return " ".join(path[-1 if repeats else -2 :])
 
 
