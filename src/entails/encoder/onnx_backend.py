@@ -1,5 +1,6 @@
 """Run a built DeBERTa-v3 graph on ONNX Runtime."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,15 @@ def supports(config: dict[str, Any]) -> bool:
     )
 
 
+def _runtime() -> Any:
+    """ONNX Runtime with no telemetry. From 1.29 it starts that on import, unless told not to."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
 class OnnxBackend:
     batch_tokens = 256
 
@@ -56,9 +66,7 @@ class OnnxBackend:
 
     def _session(self, threads: int) -> Any:
         if threads not in self._sessions:
-            import onnxruntime
-
-            onnxruntime.disable_telemetry_events()
+            onnxruntime = _runtime()
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = threads
             options.enable_mem_pattern = False  # It would keep a plan for every input length.
