@@ -17,8 +17,8 @@ from preset_recipes import RECIPES, Corpus, Recipe
 from sklearn.metrics import balanced_accuracy_score, log_loss, roc_auc_score
 
 import entails
+from entails.core.labels import Matrix
 from entails.ensemble.confidence import entropy
-from entails.labels import Matrix
 from entails.training.recipes import ENCODERS, member_named
 
 SETS = [*corpora.CLAIM_SETS, *corpora.OTHER_CLAIM_SETS]

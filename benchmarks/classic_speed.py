@@ -13,8 +13,8 @@ from measuring import command, keep_to_one_core, timed
 from nltk_wordnet import nltk_wordnet
 
 import entails
-from entails.pairs import Pair
-from entails.text.tagger import tag
+from entails.core.pairs import Pair
+from entails.language.tagger import tag
 
 
 def nltk_similarities(pairs: list[Pair], scratch: Path) -> None:

@@ -8,7 +8,7 @@ import json
 from collections import defaultdict
 from importlib.resources import files
 
-from entails.resources import DATA
+from entails.core.resources import DATA
 
 
 def rows(name: str) -> list[list[str]]:

@@ -13,9 +13,9 @@ from collections import defaultdict
 import numpy as np
 from sentence_transformers import SentenceTransformer
 
+from entails.core.resources import DATA
 from entails.encoder.checkpoints import BASE
-from entails.resources import DATA
-from entails.text.wordnet import wordnet
+from entails.language.wordnet import wordnet
 
 DIMENSIONS = 96
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from entails.resources import DATA
+from entails.core.resources import DATA
 
 FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 SENSE_KINDS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}

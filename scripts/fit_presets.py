@@ -14,9 +14,9 @@ import corpora
 from output_cache import keep_outputs
 from preset_recipes import RECIPES, Corpus
 
-from entails.pairs import as_pair
-from entails.presets import PRESETS
-from entails.resources import DATA
+from entails.core.pairs import as_pair
+from entails.core.resources import DATA
+from entails.store.presets import PRESETS
 from entails.training import recipes
 from entails.training.dataset import Dataset
 from entails.training.train import fit_anew

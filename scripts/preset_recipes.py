@@ -7,18 +7,18 @@ from pathlib import Path
 import corpora
 import numpy as np
 
+from entails.core.labels import Label, Matrix
 from entails.encoder.checkpoints import BASE, LARGE, XSMALL, Checkpoint
 from entails.ensemble.folds import draw_folds, member_out_of_fold
 from entails.ensemble.panel import Panel
 from entails.ensemble.stack import Stack
-from entails.evidence.planning import plan
-from entails.judge import Judge, is_selected
-from entails.labels import Label, Matrix
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner, Model
 from entails.members.neural import EncoderMember, HeadMember
 from entails.members.probe import ProbeMember
 from entails.members.protocol import Member, Rows, Targets
+from entails.pipeline.judge import Judge, is_selected
+from entails.pipeline.planning import plan
 from entails.training.dataset import measure_all
 from entails.training.recipes import member_named
 

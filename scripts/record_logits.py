@@ -9,8 +9,8 @@ from pathlib import Path
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from entails.core.labels import THREE_WAY
 from entails.encoder.checkpoints import BASE, XSMALL
-from entails.labels import THREE_WAY
 
 PAIRS = [
     ("A spaniel is asleep on the porch.", "A dog is asleep."),

@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 from nltk_wordnet import SYSTEM_WORDNET, nltk_wordnet
 
-from entails.text.tagger import tag
-from entails.text.wordnet import wordnet
+from entails.language.tagger import tag
+from entails.language.wordnet import wordnet
 
 
 def test_tags_and_lemmas():

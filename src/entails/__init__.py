@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from entails.errors import EntailsError, InputError, ModelError
+    from entails.core.errors import EntailsError, InputError, ModelError
+    from entails.core.labels import Label
+    from entails.core.pairs import Case, Pair
+    from entails.core.verdict import Claim, Evidence, Verdict
+    from entails.documents.files import read_sources
     from entails.evaluation.metrics import evaluate
     from entails.evidence.index import Document, Sources
     from entails.features.paper import pair_features
-    from entails.formats.documents import read_sources
-    from entails.formats.pair_files import read_pairs
-    from entails.judge import Judge
-    from entails.labels import Label
     from entails.members.function import FunctionMember
     from entails.members.protocol import Member
-    from entails.pairs import Case, Pair
-    from entails.presets import load
+    from entails.pipeline.judge import Judge
+    from entails.store.presets import load
+    from entails.tables.pair_files import read_pairs
     from entails.training.train import Training, train
-    from entails.verdict import Claim, Evidence, Verdict
 
 __all__ = [
     "Case",
@@ -51,20 +51,20 @@ __all__ = [
 ]
 
 _HOMES = {
-    "errors": "EntailsError InputError ModelError",
+    "core.errors": "EntailsError InputError ModelError",
     "evaluation.metrics": "evaluate",
     "evidence.index": "Document Sources",
     "features.paper": "pair_features",
-    "formats.documents": "read_sources",
-    "formats.pair_files": "read_pairs",
-    "judge": "Judge",
-    "labels": "Label",
+    "documents.files": "read_sources",
+    "tables.pair_files": "read_pairs",
+    "pipeline.judge": "Judge",
+    "core.labels": "Label",
     "members.function": "FunctionMember",
     "members.protocol": "Member",
-    "pairs": "Case Pair",
-    "presets": "load",
+    "core.pairs": "Case Pair",
+    "store.presets": "load",
     "training.train": "Training train",
-    "verdict": "Claim Evidence Verdict",
+    "core.verdict": "Claim Evidence Verdict",
 }
 
 

@@ -8,17 +8,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from entails.core.labels import THREE_WAY, Label, Matrix, decide, label_named
+from entails.core.pairs import Case, as_pair
 from entails.ensemble import folds as cv
 from entails.ensemble.panel import Combiner, Panel
 from entails.ensemble.stack import Stack
 from entails.ensemble.vote import Vote
 from entails.features import catalogue, paper
-from entails.labels import THREE_WAY, Label, Matrix, decide, label_named
+from entails.language.readable import require_readable
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner
 from entails.members.protocol import Targets
-from entails.pairs import Case, as_pair
-from entails.text.readable import require_readable
 from entails.training.recipes import PAPER_MEMBERS
 
 __all__ = ["LearnerClassifier", "PairFeatures", "StackClassifier", "VoteClassifier"]

@@ -1,10 +1,10 @@
 """An assertion for test suites."""
 
-from entails.evidence.planning import SourcesLike
+from entails.core.verdict import Verdict
 from entails.integrations.shared import judge_for
-from entails.judge import Judge
+from entails.pipeline.judge import Judge
+from entails.pipeline.planning import SourcesLike
 from entails.report.wording import reason
-from entails.verdict import Verdict
 
 
 def assert_entailed(

@@ -11,7 +11,7 @@ import typer
 import entails
 from entails.cli import options
 from entails.cli.output import BadRows, print_json, progress, require_writable, say, write_page
-from entails.errors import InputError
+from entails.core.errors import InputError
 
 
 def predict(
@@ -44,12 +44,12 @@ def predict(
 ) -> None:
     """Judge every pair of a file, in order."""
     from entails.encoder.runner import Runtime
-    from entails.formats.pair_files import PairFile
-    from entails.formats.results import format_of
     from entails.runs.cluster import ClusterWorkers
     from entails.runs.predict import Run
     from entails.runs.workers import LocalWorkers
-    from entails.training.storage import fingerprint
+    from entails.store.storage import fingerprint
+    from entails.tables.pair_files import PairFile
+    from entails.tables.results import format_of
 
     output = None if output == "-" else output
     require_writable(output, pairs_file)
@@ -133,9 +133,9 @@ def evaluate(
     """Score one judge on labelled pairs, or compare several."""
     from entails.encoder.runner import Runtime
     from entails.evaluation.metrics import Tally
-    from entails.formats.pair_files import PairFile
     from entails.report import pages, tables, terminal
     from entails.runs.workers import LocalWorkers, judge_rows
+    from entails.tables.pair_files import PairFile
 
     require_writable(html, pairs_file)
     layout = options.layout(
@@ -225,8 +225,8 @@ def train(
     """Refit a model's recipe on your labelled pairs."""
     from dataclasses import replace
 
-    from entails.formats.pair_files import PairFile
-    from entails.training.storage import require_replaceable
+    from entails.store.storage import require_replaceable
+    from entails.tables.pair_files import PairFile
 
     require_replaceable(output)
     layout = options.layout(

@@ -12,7 +12,7 @@ import typer
 import entails
 from entails.cli import files, serve, texts
 from entails.cli.output import say
-from entails.errors import EntailsError
+from entails.core.errors import EntailsError
 
 app = typer.Typer(
     add_completion=False,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from entails.formats.columns import Layout
+    from entails.tables.columns import Layout
 
 MODEL_HELP = "classic, small, base, large, a trained judge's folder, or a Hugging Face checkpoint."
 _RUNNING, _READING = "Running the model", "Reading the file"
@@ -45,6 +45,6 @@ Labels = Annotated[
 
 
 def layout(labels: str | None, **columns: str | None) -> "Layout":
-    from entails.formats.columns import Layout, parse_labels
+    from entails.tables.columns import Layout, parse_labels
 
     return Layout(labels=parse_labels(labels) if labels else {}, **columns)

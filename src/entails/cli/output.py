@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from entails.errors import InputError
+from entails.core.errors import InputError
 
 
 def say(message: str) -> None:
@@ -16,7 +16,7 @@ def say(message: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    from entails.formats.results import json_line
+    from entails.tables.results import json_line
 
     sys.stdout.buffer.write(json_line(value))
 

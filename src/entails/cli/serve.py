@@ -6,7 +6,7 @@ import typer
 
 import entails
 from entails.cli import options
-from entails.errors import MissingExtraError
+from entails.core.errors import MissingExtraError
 
 
 def serve(

@@ -8,7 +8,7 @@ import typer
 import entails
 from entails.cli import options
 from entails.cli.output import print_json, require_writable, write_page
-from entails.errors import InputError
+from entails.core.errors import InputError
 
 Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
 Hypothesis = Annotated[str, typer.Argument(help="The statement to judge, or - for standard input.")]
@@ -30,7 +30,7 @@ def _texts(*arguments: str) -> list[str]:
     _require_one_stdin(*arguments)
     texts = [argument.removeprefix("\0") for argument in arguments]
     if "-" in texts:
-        from entails.formats.documents import read_text
+        from entails.documents.files import read_text
 
         texts[texts.index("-")] = read_text("-")
     return texts
@@ -85,7 +85,7 @@ def check(
     """Check each claim of an answer against its sources. Exits 1 if one is not supported."""
     from dataclasses import replace
 
-    from entails.formats.documents import read_document
+    from entails.documents.files import read_document
 
     _require_one_stdin(answer_file, *source)
     answer = read_document(answer_file).text

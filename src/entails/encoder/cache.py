@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from entails.core.errors import ModelError
 from entails.encoder.checkpoints import Checkpoint, read_config
-from entails.errors import ModelError
 
 RECIPE = 2
 """Raise this whenever the graph changes, so that old builds are not used."""

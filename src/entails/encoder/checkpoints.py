@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from entails.errors import ModelError
-from entails.labels import THREE_WAY, TWO_WAY, Label, label_named
+from entails.core.errors import ModelError
+from entails.core.labels import THREE_WAY, TWO_WAY, Label, label_named
 
 
 @dataclass(frozen=True)

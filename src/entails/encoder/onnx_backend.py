@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from entails.core.errors import ModelError
 from entails.encoder.checkpoints import read_config
 from entails.encoder.outputs import Output, late_layers, outputs_of
 from entails.encoder.tokens import PairTokenizer, Tokens
-from entails.errors import ModelError
 
 _SLOWER_FUSED = ["BiasGeluFusion", "SkipLayerNormFusion"]
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from entails.core.errors import InputError
+from entails.core.labels import THREE_WAY, Label, softmax
 from entails.encoder.checkpoints import Checkpoint, output_labels
 from entails.encoder.outputs import Output
-from entails.errors import InputError
-from entails.labels import THREE_WAY, Label, softmax
 
 if TYPE_CHECKING:
     from entails.encoder.tokens import PairTokenizer, Tokens

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from entails.errors import ModelError
+from entails.core.errors import ModelError
 
 
 class Tokens(NamedTuple):

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from entails.core.errors import MissingExtraError, ModelError
 from entails.encoder.outputs import Output, late_layers, outputs_of
 from entails.encoder.tokens import PairTokenizer, Tokens
-from entails.errors import MissingExtraError, ModelError
 
 
 class TorchBackend:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from entails.core.labels import Matrix
 from entails.ensemble.confidence import entropy
 from entails.ensemble.panel import Combiner, Panel
-from entails.labels import Matrix
 from entails.members.protocol import Targets
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.labels import Matrix
+from entails.core.labels import Matrix
 
 
 def entropy(scores: Matrix) -> Matrix:

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from entails.core.labels import Matrix
 from entails.ensemble.panel import Combiner, Panel
-from entails.labels import Matrix
 from entails.members.protocol import Member, Targets
 
 Folds = NDArray[np.int64]

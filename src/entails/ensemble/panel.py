@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from entails.labels import Matrix
+from entails.core.labels import Matrix
+from entails.core.pairs import Case
 from entails.members.protocol import Member, Rows, Targets
-from entails.pairs import Case
 
 
 class Panel:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from entails.core.labels import Matrix, log_odds
 from entails.ensemble.panel import Combiner, Panel
-from entails.labels import Matrix, log_odds
 from entails.members.learned import fitted
 from entails.members.learners import Learner, Model
 from entails.members.protocol import Targets

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from entails.core.errors import InputError
+from entails.core.labels import Matrix, log_odds, sigmoid
 from entails.ensemble.confidence import Prototypes, entropy
 from entails.ensemble.panel import Panel
-from entails.errors import InputError
-from entails.labels import Matrix, log_odds, sigmoid
 from entails.members.protocol import Targets
 
 RULES = ("majority", "entropy", "prototype")

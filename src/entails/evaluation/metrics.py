@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 
 import entails
+from entails.core.errors import InputError
+from entails.core.labels import Label
+from entails.core.pairs import Pair, PairLike, as_pair
+from entails.core.verdict import Verdict
 from entails.ensemble.complementarity import kappa, mcnemar, oracle
-from entails.errors import InputError
 from entails.evaluation import scores as measures
 from entails.evaluation.scores import Bin, Scores
-from entails.judge import Judge
-from entails.labels import Label
-from entails.pairs import Pair, PairLike, as_pair
-from entails.training.storage import fingerprint
-from entails.verdict import Verdict
+from entails.pipeline.judge import Judge
+from entails.store.storage import fingerprint
 
 _MISTAKES = 20
 

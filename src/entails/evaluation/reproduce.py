@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from entails.core.errors import InputError
+from entails.core.labels import Matrix
 from entails.ensemble import folds as cv
 from entails.ensemble.complementarity import kappa, oracle, z_test
 from entails.ensemble.panel import Combiner, Panel
 from entails.ensemble.vote import Vote
-from entails.errors import InputError
 from entails.evaluation import published
 from entails.features import paper
-from entails.formats.pair_files import read_pairs
-from entails.labels import Matrix
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner
+from entails.tables.pair_files import read_pairs
 from entails.training.dataset import Dataset, measure_all
 from entails.training.feature_selection import backward_selection
 from entails.training.recipes import PAPER_MEMBERS, member_named, paper_stack

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.labels import THREE_WAY, TWO_WAY, Label, Matrix
+from entails.core.labels import THREE_WAY, TWO_WAY, Label, Matrix
 
 Mask = NDArray[np.bool_]
 _Z = 1.959964

@@ -10,13 +10,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.errors import InputError
+from entails.core.errors import InputError
+from entails.core.labels import Label
+from entails.core.verdict import Evidence
 from entails.evidence.passages import Passage, passages
-from entails.features.matching import Vocabulary
-from entails.labels import Label
-from entails.text.readable import require_readable
-from entails.text.terms import term, words
-from entails.verdict import Evidence
+from entails.language.matching import Vocabulary
+from entails.language.readable import require_readable
+from entails.language.terms import term, words
 
 _WEAKEST_MATCH = 0.15
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from entails.text.blocks import Kind, blocks, plain, row_statements
-from entails.text.records import statements
-from entails.text.sentences import sentences
+from entails.documents.blocks import Kind, blocks, plain, row_statements
+from entails.documents.records import statements
+from entails.language.sentences import sentences
 
 
 class Passage(NamedTuple):

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from entails.evidence.index import Sources
 from entails.evidence.passages import joined
-from entails.features.matching import weight
-from entails.text.terms import term, terms, words
+from entails.language.matching import weight
+from entails.language.terms import term, terms, words
 
 WHOLE = 90
 """Sources of up to this many words are read whole."""

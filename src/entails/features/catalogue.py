@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from entails.errors import InputError
+from entails.core.errors import InputError
+from entails.core.labels import Matrix
+from entails.core.pairs import Case
 from entails.features import coverage, events, paper
 from entails.features.values import Finding, compare_values
-from entails.labels import Matrix
-from entails.pairs import Case
 
 _QUANTITIES = tuple(f"a value is {finding.value}" for finding in Finding)
 

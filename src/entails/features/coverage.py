@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from entails.features.matching import Vocabulary, weight
-from entails.pairs import Case
-from entails.text.terms import terms, words
-from entails.text.vectors import vectors
+from entails.core.pairs import Case
+from entails.language.matching import Vocabulary, weight
+from entails.language.terms import terms, words
+from entails.language.vectors import vectors
 
 OVERLAP = (
     "words covered",

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from entails.core.pairs import Case
 from entails.features.semantic import proper_names
-from entails.pairs import Case
-from entails.text.tagger import Word, tag
-from entails.text.terms import term, terms
-from entails.text.wordnet import VERB, wordnet
+from entails.language.tagger import Word, tag
+from entails.language.terms import term, terms
+from entails.language.wordnet import VERB, wordnet
 
 ENTITIES = ("names missing", "any name missing", "roles kept", "roles swapped")
 POLARITY = ("negated on one side", "implicitly negated", "hedged in the text only", "antonym")

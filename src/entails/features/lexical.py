@@ -8,7 +8,7 @@ from math import comb
 from rapidfuzz.distance import LCSseq
 
 from entails.features.values import Finding, compare_values
-from entails.text.tagger import Word
+from entails.language.tagger import Word
 
 NEGATIONS = frozenset({"no", "not", "cannot"})
 

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from entails.features.lexical import lemmas, number_match, overlap_and_negation
 from entails.features.semantic import semantic
-from entails.text.readable import require_readable
-from entails.text.tagger import tag
+from entails.language.readable import require_readable
+from entails.language.tagger import tag
 
 MEANINGS = {
     "f1": "consecutive word overlap",

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from math import prod
 
-from entails.text.tagger import Word
-from entails.text.wordnet import NOUN, VERB, wordnet
+from entails.language.tagger import Word
+from entails.language.wordnet import NOUN, VERB, wordnet
 
 _AUXILIARIES = frozenset({"be", "have", "do", "'s"})
 

@@ -8,8 +8,8 @@ from enum import Enum
 from functools import lru_cache
 from itertools import combinations
 
-from entails.text.quantities import CLOCK, COUNT, DATE, MOMENTS, Quantity, quantities
-from entails.text.terms import term, terms, words
+from entails.language.quantities import CLOCK, COUNT, DATE, MOMENTS, Quantity, quantities
+from entails.language.terms import term, terms, words
 
 
 class Finding(Enum):

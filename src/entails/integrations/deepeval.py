@@ -5,9 +5,9 @@ from typing import Any
 
 from deepeval.metrics import BaseMetric
 
-from entails.errors import EntailsError
+from entails.core.errors import EntailsError
 from entails.integrations.shared import faithfulness, judge_for
-from entails.judge import Judge
+from entails.pipeline.judge import Judge
 from entails.report.wording import reason
 
 

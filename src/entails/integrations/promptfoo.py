@@ -6,7 +6,7 @@ from entails.integrations.promptfoo import get_assert
 import json
 from typing import Any
 
-from entails.errors import InputError
+from entails.core.errors import InputError
 from entails.integrations.shared import faithfulness, judge_for
 from entails.report.wording import reason
 

@@ -8,7 +8,7 @@ from ragas.metrics.base import MetricType, SingleTurnMetric
 from ragas.metrics.result import MetricResult
 
 from entails.integrations.shared import faithfulness, judge_for
-from entails.judge import Judge
+from entails.pipeline.judge import Judge
 from entails.report.wording import reason
 
 

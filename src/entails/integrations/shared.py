@@ -3,8 +3,8 @@
 from functools import cache
 
 import entails
-from entails.judge import Judge
-from entails.verdict import Verdict
+from entails.core.verdict import Verdict
+from entails.pipeline.judge import Judge
 
 _load = cache(entails.load)
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entails.errors import ModelError
-from entails.labels import Matrix
+from entails.core.errors import ModelError
+from entails.core.labels import Matrix
+from entails.core.pairs import Case
 from entails.members.protocol import Targets
-from entails.pairs import Case
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from entails.errors import ModelError
+from entails.core.errors import ModelError
+from entails.core.labels import Matrix
+from entails.core.pairs import Case
 from entails.features import catalogue
-from entails.labels import Matrix
 from entails.members.learners import Learner, Model
 from entails.members.protocol import Targets
-from entails.pairs import Case
 
 T = TypeVar("T")
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.errors import InputError
-from entails.labels import Matrix, from_log_odds, from_two_way_odds
+from entails.core.errors import InputError
+from entails.core.labels import Matrix, from_log_odds, from_two_way_odds
 from entails.members.protocol import Targets
 
 KINDS = ("svm", "knn", "maxent")

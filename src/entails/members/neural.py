@@ -7,15 +7,15 @@ from itertools import chain
 
 import numpy as np
 
+from entails.core.labels import Matrix, from_log_odds, log_odds, softmax
+from entails.core.pairs import Case
 from entails.encoder.checkpoints import Checkpoint
 from entails.encoder.outputs import Output
 from entails.encoder.runner import Encoder, Runtime, shared_encoder
 from entails.features.values import Finding, restate
-from entails.labels import Matrix, from_log_odds, log_odds, softmax
 from entails.members.learned import fitted
 from entails.members.learners import Learner, Model
 from entails.members.protocol import Targets
-from entails.pairs import Case
 
 VIEWS = ("best passage", "covering passages", "wide view")
 _DOUBT = 0.002

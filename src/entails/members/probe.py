@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.labels import Matrix, from_two_way_odds, sigmoid
+from entails.core.labels import Matrix, from_two_way_odds, sigmoid
+from entails.core.pairs import Case
 from entails.members.learned import fitted
 from entails.members.neural import OnEncoder, discounted, overruled
 from entails.members.protocol import Targets
-from entails.pairs import Case
 
 _STEPS = 30
 

@@ -7,8 +7,8 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.labels import Label, Matrix
-from entails.pairs import Case
+from entails.core.labels import Label, Matrix
+from entails.core.pairs import Case
 
 Rows = NDArray[Any]
 """Row numbers, or a mask."""

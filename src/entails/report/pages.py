@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from entails.core.verdict import Verdict
 from entails.evidence.index import Document
 from entails.features.paper import MEANINGS
 from entails.report import tables, wording
-from entails.verdict import Verdict
 
 if TYPE_CHECKING:
     from entails.evaluation.metrics import Evaluation

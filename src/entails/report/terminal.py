@@ -6,10 +6,10 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from entails.core.verdict import Aside, Claim, Verdict
 from entails.features.paper import MEANINGS
 from entails.report.tables import Table
 from entails.report.wording import MARKS, one_line, standing, summary
-from entails.verdict import Aside, Claim, Verdict
 
 _COLOURS = {
     "supported": "green",

@@ -2,8 +2,8 @@
 
 import re
 
-from entails.labels import Label
-from entails.verdict import Claim, Verdict
+from entails.core.labels import Label
+from entails.core.verdict import Claim, Verdict
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 MARKS = {"supported": "✓", "unsupported": "?", "contradicted": "✗", "disputed": "≠"}

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import entails
+from entails.core.errors import EntailsError, MissingExtraError
+from entails.core.pairs import Pair
 from entails.encoder.checkpoints import Checkpoint
-from entails.errors import EntailsError, MissingExtraError
-from entails.judge import Judge
 from entails.members.neural import OnEncoder
-from entails.pairs import Pair
+from entails.pipeline.judge import Judge
 from entails.runs.workers import Judged, Pending, judge_chunk
 
 _UNPACKING = threading.Lock()

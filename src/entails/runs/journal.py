@@ -11,9 +11,9 @@ from typing import IO, Any, cast
 
 from filelock import FileLock, Timeout
 
-from entails.errors import InputError
-from entails.formats.pair_files import Row
-from entails.formats.results import WRITERS, Result, json_line
+from entails.core.errors import InputError
+from entails.tables.pair_files import Row
+from entails.tables.results import WRITERS, Result, json_line
 
 
 def write_results(results: Any, file: IO[bytes], kind: str, *, zipped: bool) -> None:

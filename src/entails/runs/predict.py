@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from entails.errors import EntailsError, InputError
-from entails.formats.pair_files import PairFile, Row
-from entails.formats.results import WRITERS, Result
+from entails.core.errors import EntailsError, InputError
 from entails.runs.journal import Journal, file_digest, write_results
 from entails.runs.workers import Workers, judge_rows
+from entails.tables.pair_files import PairFile, Row
+from entails.tables.results import WRITERS, Result
 
 
 def require_distinct(output: str | os.PathLike[str], *inputs: str | os.PathLike[str]) -> None:

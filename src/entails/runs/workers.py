@@ -11,12 +11,12 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack
 from typing import Any, Protocol
 
-from entails.errors import InputError
-from entails.formats.pair_files import Row
-from entails.judge import Judge
+from entails.core.errors import InputError
+from entails.core.pairs import Pair
+from entails.core.verdict import Verdict
 from entails.members.neural import OnEncoder
-from entails.pairs import Pair
-from entails.verdict import Verdict
+from entails.pipeline.judge import Judge
+from entails.tables.pair_files import Row
 
 Judged = tuple[list[Verdict | InputError], float]
 """A chunk's outcomes, and the seconds that they took."""

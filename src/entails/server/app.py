@@ -21,20 +21,20 @@ from prometheus_client import (
 from starlette.exceptions import HTTPException
 
 import entails
-from entails.errors import EntailsError, InputError, MissingExtraError
+from entails.core.errors import EntailsError, InputError, MissingExtraError
+from entails.core.labels import THREE_WAY, TWO_WAY
+from entails.core.resources import DATA
+from entails.core.verdict import Verdict
+from entails.documents.files import parse_document
 from entails.evidence.index import Document
-from entails.formats.documents import parse_document
-from entails.formats.results import json_line
-from entails.judge import Judge
-from entails.labels import THREE_WAY, TWO_WAY
 from entails.members.neural import OnEncoder
+from entails.pipeline.judge import Judge
 from entails.report import pages
-from entails.resources import DATA
 from entails.server import schemas
 from entails.server.batching import Batcher, Question
 from entails.server.guard import Guard, Policy, refusal
-from entails.training.storage import fingerprint
-from entails.verdict import Verdict
+from entails.store.storage import fingerprint
+from entails.tables.results import json_line
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
     status: {"model": schemas.ErrorReply} for status in (400, 403, 408, 413, 422, 424, 429)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from entails.assembly import summarise
-from entails.errors import InputError
-from entails.evidence.planning import Plan, SourcesLike, plan
-from entails.judge import Judge
-from entails.verdict import Claim, Verdict
+from entails.core.errors import InputError
+from entails.core.verdict import Claim, Verdict
+from entails.pipeline.assembly import summarise
+from entails.pipeline.judge import Judge
+from entails.pipeline.planning import Plan, SourcesLike, plan
 
 MOST_CLAIMS = 1000
 _SMALL = 20_000  # Characters. Larger requests are indexed in a lane of their own.

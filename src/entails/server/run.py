@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import uvicorn
 
-from entails.errors import InputError
-from entails.judge import Judge
+from entails.core.errors import InputError
+from entails.pipeline.judge import Judge
 from entails.server.app import create_app
 from entails.server.guard import Policy
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from entails.labels import Label
+from entails.core.labels import Label
 
 
 class _Request(BaseModel):

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from entails.core.errors import InputError
+from entails.core.labels import Label, Matrix, decide
+from entails.core.pairs import Case, Pair
 from entails.ensemble.folds import Folds, Measurements, draw_folds
-from entails.errors import InputError
-from entails.judge import BATCH_CASES, is_selected, plan_pairs
-from entails.labels import Label, Matrix, decide
 from entails.members.protocol import CLASSES, Member, Rows, Targets
-from entails.pairs import Case, Pair
+from entails.pipeline.judge import BATCH_CASES, is_selected, plan_pairs
 
 Progress = Callable[[int, int], None]
 """Called with the work done so far, and its total."""

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from entails.core.labels import Matrix
 from entails.ensemble.folds import Folds, member_out_of_fold
-from entails.labels import Matrix
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner
 from entails.members.protocol import Targets

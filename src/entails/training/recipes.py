@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
+from entails.core.errors import InputError
 from entails.encoder.checkpoints import BASE, LARGE, XSMALL
 from entails.ensemble.cascade import Cascade
 from entails.ensemble.panel import Combiner
 from entails.ensemble.stack import Stack
 from entails.ensemble.vote import Vote
-from entails.errors import InputError
 from entails.features import catalogue, paper
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner
 from entails.members.neural import EncoderMember, HeadMember
 from entails.members.probe import ProbeMember
 from entails.members.protocol import Member
-from entails.presets import checkpoint_named
+from entails.store.presets import checkpoint_named
 
 ENCODERS = {"small": XSMALL, "base": BASE, "large": LARGE}
 COMBINERS = ("stack", "vote", "vote:entropy", "vote:prototype", "cascade")

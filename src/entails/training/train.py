@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from entails.core.errors import InputError
+from entails.core.labels import Matrix
+from entails.core.pairs import PairLike, as_pair
 from entails.encoder.runner import Runtime
 from entails.ensemble import folds as cv
 from entails.ensemble.panel import Combiner, Panel
 from entails.ensemble.stack import Stack
-from entails.errors import InputError
 from entails.features import catalogue
-from entails.judge import Judge
-from entails.labels import Matrix
 from entails.members.neural import EncoderMember, HeadMember, OnEncoder
 from entails.members.protocol import Member
-from entails.pairs import PairLike, as_pair
-from entails.presets import DEFAULT, load
+from entails.pipeline.judge import Judge
+from entails.store.presets import DEFAULT, load
 from entails.training import recipes
 from entails.training.dataset import Dataset, Progress, measure_all, measure_in_batches
 

@@ -1,0 +1,64 @@
+"""What goes into a judge: a caller's pair, and the cases that its claims become."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from entails.core.errors import InputError
+from entails.core.labels import Label, label_named
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A hypothesis and its text, or its several sources. The rest is optional."""
+
+    text: str | Sequence[str]
+    hypothesis: str
+    label: Label | None = None
+    id: str | None = None
+    group: str | None = None
+    """A slice of the data, for reporting."""
+    doc: str | None = None
+    """Pairs with the same ``doc`` stay together in folds and resamples."""
+    question: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.label is not None and not isinstance(self.label, Label):
+            label = label_named(str(self.label))
+            if label is None:
+                raise InputError(
+                    f"The label {self.label!r} is unknown. Use one of: {', '.join(Label)}."
+                )
+            object.__setattr__(self, "label", label)
+
+
+PairLike = Pair | Sequence[Any] | Mapping[str, Any]
+
+
+def as_pair(value: PairLike) -> Pair:
+    """Accept a ``Pair``, ``(text, hypothesis[, label])``, or a mapping with ``Pair``'s fields."""
+    if isinstance(value, Pair):
+        return value
+    if isinstance(value, Mapping):
+        if "text" in value and "hypothesis" in value:
+            return Pair(**{name: value[name] for name in Pair.__annotations__ if name in value})
+        raise InputError(f"A pair needs the keys 'text' and 'hypothesis'; this has {list(value)}.")
+    if not isinstance(value, str | bytes) and hasattr(value, "__len__") and len(value) in (2, 3):
+        return Pair(*value)
+    raise InputError(f"A pair is (text, hypothesis), not {repr(value)[:60]}.")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One claim with its evidence: what a member judges."""
+
+    text: str
+    hypothesis: str
+    narrower: tuple[str, ...] = ()
+    """Where ``text`` was selected from a long source: its best passage, then the few passages
+    that cover the claim. Empty where ``text`` is a short text, whole."""
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        """Always three, narrowest first."""
+        return (*self.narrower, self.text) if self.narrower else (self.text,) * 3

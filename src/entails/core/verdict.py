@@ -1,0 +1,99 @@
+"""What a judge returns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from entails.core.labels import Label
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A passage of a source. ``sources[source][start:end] == text``."""
+
+    source: int
+    start: int
+    end: int
+    text: str
+    file: str | None = None
+    line: int | None = None
+    page: int | None = None
+    stance: Label | None = None
+    """Set where sources disagree: what this one says of the claim."""
+
+    @property
+    def place(self) -> str:
+        """For people: "report.pdf, page 3"."""
+        where = f"page {self.page}" if self.page else f"line {self.line}" if self.line else None
+        return ", ".join(filter(None, [self.file or f"source {self.source + 1}", where]))
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """One member's own answer on a claim, and the features behind it."""
+
+    member: str
+    label: Label
+    score: float
+    features: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One statement of the hypothesis. ``hypothesis[start:end] == text``."""
+
+    text: str
+    start: int
+    end: int
+    label: Label
+    score: float
+    probabilities: dict[str, float]
+    evidence: tuple[Evidence, ...]
+    judged_as: str
+    """The claim as the members read it, with its context put in."""
+    disputed: bool = False
+    """Whether one source supports the claim and another contradicts it."""
+    members: tuple[Opinion, ...] = ()
+    """Filled in with ``explain=True``."""
+
+    @property
+    def entailed(self) -> bool:
+        return self.label is Label.ENTAILMENT
+
+
+@dataclass(frozen=True)
+class Aside:
+    """Part of the hypothesis that was not judged alone: a heading, a lead-in or courtesy."""
+
+    text: str
+    start: int
+    end: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """``score`` is the calibrated probability of entailment: that of the weakest claim."""
+
+    label: Label
+    entailed: bool
+    score: float
+    probabilities: dict[str, float]
+    claims: tuple[Claim, ...]
+    set_aside: tuple[Aside, ...] = ()
+    id: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The verdict as the JSON object that the commands print."""
+        return {"id": self.id} | dict(_plain(self))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, Verdict | Claim | Evidence | Opinion | Aside):
+        return {
+            name: _plain(item)
+            for name, item in vars(value).items()
+            if item is not None and (name != "members" or item)
+        }
+    return value.value if isinstance(value, Label) else value

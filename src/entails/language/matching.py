@@ -1,0 +1,85 @@
+"""How well the words of a text stand in for the words of a claim, literally or by meaning."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from entails.language.vectors import vectors
+from entails.language.wordnet import ADJECTIVE, NOUN, VERB, wordnet
+
+_SENSES = 3  # Rare senses make false synonyms.
+_SYNONYM, _DERIVED, _NARROWER, _ANTONYM = 0.7, 0.8, 0.55, 0.6
+_NEAR, _CLOSE = 0.4, 0.85
+"""Cosines at which a neighbour starts to count, and at which it counts most."""
+
+
+def weight(stem: str) -> float:
+    """How much a word tells, by its rarity in English. The source has no part in it, so that
+    adding unrelated text to a source cannot change which passages are picked."""
+    if stem[0].isdigit():
+        return 3.0 + min(len(stem), 4)
+    return min(max(vectors().rarity(stem) - 5, 1.0), 8.0)
+
+
+@lru_cache(1 << 16)
+def _senses(stem: str) -> tuple[int, ...]:
+    return tuple(
+        s for pos in (NOUN, VERB, ADJECTIVE) for s in wordnet().senses(stem, pos)[:_SENSES]
+    )
+
+
+@lru_cache(1 << 16)
+def _broader(stem: str) -> tuple[int, ...]:
+    lexicon = wordnet()
+    return tuple(
+        synset
+        for pos, reach in ((NOUN, 3), (VERB, 1))
+        for sense in lexicon.senses(stem, pos)[:1]
+        for synset, steps in lexicon.hypernyms(sense).items()
+        if 0 < steps <= reach
+    )
+
+
+class Vocabulary:
+    """The distinct stems of a text."""
+
+    def __init__(self, stems: Sequence[str]) -> None:
+        self.stems = stems
+        self.rows = {stem: row for row, stem in enumerate(stems)}
+        table = vectors().of(stems)
+        self._known = np.flatnonzero(table.any(1))
+        self._vectors = table[self._known]
+
+    @cached_property
+    def _by_synset(self) -> dict[int, list[tuple[int, float]]]:
+        found: dict[int, list[tuple[int, float]]] = {}
+        for row in self._known.tolist():
+            stem = self.stems[row]
+            for synsets, strength in ((_senses(stem), _SYNONYM), (_broader(stem), _NARROWER)):
+                for synset in synsets:
+                    found.setdefault(synset, []).append((row, strength))
+        return found
+
+    def cosines(self, stems: Sequence[str]) -> NDArray[np.float32]:
+        """Each stem's cosine with each word of the vocabulary; zero where a vector is missing."""
+        result = np.zeros((len(stems), len(self.stems)), np.float32)
+        result[:, self._known] = np.round(vectors().of(stems) @ self._vectors.T, 4)
+        return result
+
+    def matches(self, stems: Sequence[str]) -> NDArray[np.float32]:
+        """From 0 to 1: how far each word of the vocabulary speaks to each stem."""
+        strengths = np.clip((self.cosines(stems) - _NEAR) / (_CLOSE - _NEAR), 0, 1) * np.float32(
+            0.8
+        )
+        lexicon = wordnet()
+        for row, stem in zip(strengths, stems, strict=True):
+            named = [(stem, 1.0)]
+            named += [(lexicon.stem(word), _DERIVED) for word in lexicon.derived(stem)]
+            named += [(lexicon.stem(word), _ANTONYM) for word in lexicon.antonyms(stem)]
+            related = [(self.rows[word], strength) for word, strength in named if word in self.rows]
+            related += [entry for s in _senses(stem) for entry in self._by_synset.get(s, ())]
+            for column, strength in related:
+                row[column] = max(row[column], strength)
+        return np.asarray(strengths)
