@@ -21,6 +21,10 @@ class Pair:
     doc: str | None = None
     """Pairs with the same ``doc`` stay together in folds and resamples."""
     question: str | None = None
+    spans: Sequence[tuple[int, int]] | None = None
+    """The stretches of the hypothesis that are not supported; None if that is not known."""
+    asides: Sequence[tuple[int, int]] | None = None
+    """The stretches that assert nothing; None if that is not known."""
 
     def __post_init__(self) -> None:
         if self.label is not None and not isinstance(self.label, Label):

@@ -38,6 +38,29 @@ class Opinion:
 
 
 @dataclass(frozen=True)
+class Mark:
+    """Words in doubt. ``hypothesis[start:end] == text``."""
+
+    start: int
+    end: int
+    text: str
+    score: float
+    """As every score, the probability of being supported: the lower, the surer the doubt."""
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A citation mark in the hypothesis, or one of the several sources that it names."""
+
+    start: int
+    end: int
+    source: int | None
+    """An index into the sources; None if it names none of them."""
+    supports: bool | None
+    """Whether that source backs the claim; None if the mark could not be checked."""
+
+
+@dataclass(frozen=True)
 class Claim:
     """One statement of the hypothesis. ``hypothesis[start:end] == text``."""
 
@@ -54,6 +77,13 @@ class Claim:
     """Whether one source supports the claim and another contradicts it."""
     members: tuple[Opinion, ...] = ()
     """Filled in with ``explain=True``."""
+    marks: tuple[Mark, ...] = ()
+    """At least one if the claim fails, and none if it passes."""
+    citations: tuple[Citation, ...] = ()
+    miscited: bool = False
+    """Whether it fails only because the sources that it cites do not back it, or are not there."""
+    working: tuple[str, ...] = ()
+    """With ``explain=True``: the arithmetic that leads to its numbers, like "84 + 91 = 175"."""
 
     @property
     def entailed(self) -> bool:
@@ -62,7 +92,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Aside:
-    """Part of the hypothesis that was not judged alone: a heading, a lead-in or courtesy."""
+    """Part of the hypothesis that asserts nothing by itself."""
 
     text: str
     start: int
@@ -72,7 +102,7 @@ class Aside:
 
 @dataclass(frozen=True)
 class Verdict:
-    """``score`` is the calibrated probability of entailment: that of the weakest claim."""
+    """``score`` is the calibrated probability of entailment: that all of it is supported."""
 
     label: Label
     entailed: bool
@@ -81,6 +111,8 @@ class Verdict:
     claims: tuple[Claim, ...]
     set_aside: tuple[Aside, ...] = ()
     id: str | None = None
+    abstained: bool = False
+    """Whether it asserts nothing. It then has no claims, and is entailed."""
 
     def to_dict(self) -> dict[str, Any]:
         """The verdict as the JSON object that the commands print."""
@@ -90,10 +122,11 @@ class Verdict:
 def _plain(value: Any) -> Any:
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
-    if isinstance(value, Verdict | Claim | Evidence | Opinion | Aside):
+    if isinstance(value, Verdict | Claim | Evidence | Opinion | Aside | Mark | Citation):
         return {
             name: _plain(item)
             for name, item in vars(value).items()
-            if item is not None and (name != "members" or item)
+            if (item is not None or isinstance(value, Citation))
+            and (item or name not in ("members", "working"))
         }
     return value.value if isinstance(value, Label) else value
