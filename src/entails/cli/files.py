@@ -279,13 +279,13 @@ def reproduce(
 ) -> None:
     """Rerun the paper's experiments, and show our figures beside its own."""
     from entails.evaluation.reproduce import reproduce as run
-    from entails.report import pages, tables, terminal
+    from entails.report import reproduction, terminal
 
     require_writable(html, *map(str, rte_folder.glob("*.xml")))
     result = run(rte_folder, say)
     if html:
-        write_page(html, pages.reproduction_page(result))
+        write_page(html, reproduction.reproduction_page(result))
     if json:
         print_json(result)
     else:
-        terminal.print_tables(tables.reproduction_tables(result))
+        terminal.print_tables(reproduction.reproduction_tables(result))

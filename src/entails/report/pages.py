@@ -98,7 +98,3 @@ def check_page(verdict: Verdict, answer: str, documents: Sequence[Document], mod
 
 def evaluation_page(evaluation: "Evaluation", data: str) -> str:
     return render_page("evaluation.html", evaluation=evaluation, data=data)
-
-
-def reproduction_page(result: dict[str, Any]) -> str:
-    return render_page("reproduction.html", result=result)
