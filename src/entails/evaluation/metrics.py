@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from itertools import combinations, tee
+from itertools import combinations, product, tee
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,10 @@ from entails.core.pairs import Pair, PairLike, as_pair
 from entails.core.verdict import Verdict
 from entails.ensemble.complementarity import kappa, mcnemar, oracle
 from entails.evaluation import scores as measures
+from entails.evaluation import thresholds
 from entails.evaluation.scores import Bin, Scores
+from entails.evaluation.spans import Detection, detection, overlap
+from entails.evaluation.thresholds import Choice, Kind, Point
 from entails.pipeline.judge import Judge
 from entails.store.storage import fingerprint
 
@@ -45,6 +48,15 @@ class ModelScores(Scores):
     roc: list[tuple[float, float]]
     mistakes: list[Mistake]
     """The surest wrong answers, worst first."""
+    unsupported: Detection
+    """Of finding the answers that are not entailed."""
+    spans: Detection | None
+    """Of marking their characters, on the pairs whose spans are known."""
+    at_threshold: Point
+    """False alarms and misses at the judge's own threshold."""
+    thresholds: list[Point]
+    choices: list[Choice]
+    """The thresholds for the wanted rates, or else for some usual ones."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,7 @@ class Evaluation:
     errors: int = 0
 
     def to_dict(self) -> dict[str, Any]:
-        """As JSON, less the curves. The first model's figures also stand at the top level."""
+        """As JSON, less the ROC curve and mistakes. The first model's figures also stand on top."""
         whole = asdict(self)
         for model in whole["models"]:
             del model["roc"], model["mistakes"]
@@ -77,8 +89,19 @@ class Evaluation:
 class Tally:
     """Takes verdicts as they come, and keeps a few numbers of each."""
 
-    def __init__(self, judges: Sequence[Judge]) -> None:
+    def __init__(
+        self,
+        judges: Sequence[Judge],
+        false_alarms: float | None = None,
+        misses: float | None = None,
+    ) -> None:
         self.judges = judges
+        given: dict[Kind, float | None] = {"false_alarms": false_alarms, "misses": misses}
+        self._wanted = [(kind, rate) for kind, rate in given.items() if rate is not None]
+        for kind, rate in self._wanted:
+            thresholds.require_rate(rate, f"The rate of {kind.replace('_', ' ')}")
+        self._wanted = self._wanted or list(product(given, thresholds.USUAL_RATES))
+        self._overlaps = np.zeros((len(judges), 4), np.int64)
         self.unlabelled = self.errors = 0
         self._gold: list[Label] = []
         self._said: list[list[Label]] = [[] for _ in judges]
@@ -100,15 +123,17 @@ class Tally:
         if pair.group:
             self._groups[pair.group].append(row)
         self._digest.update(ascii((pair.text, pair.hypothesis, gold.value)).encode())
+        self._overlaps += [overlap(pair, verdict) for verdict in verdicts]
         for said, scores, worst, verdict in zip(
             self._said, self._scores, self._worst, verdicts, strict=True
         ):
             said.append(verdict.label)
             scores.append(verdict.score)
             if verdict.entailed != (gold is Label.ENTAILMENT):
-                claim = min(verdict.claims, key=lambda claim: claim.score)
-                shown = tuple(evidence.text for evidence in claim.evidence)
-                mistake = Mistake(pair.id, gold, verdict.label, verdict.score, claim.text, shown)
+                claim = min(verdict.claims, key=lambda claim: claim.score, default=None)
+                text = claim.text if claim else pair.hypothesis
+                shown = tuple(evidence.text for evidence in claim.evidence) if claim else ()
+                mistake = Mistake(pair.id, gold, verdict.label, verdict.score, text, shown)
                 push = heapq.heappush if len(worst) < _MISTAKES else heapq.heappushpop
                 push(worst, (abs(verdict.score - 0.5), -row, mistake))
 
@@ -121,7 +146,9 @@ class Tally:
                 [self._gold[i] for i in rows], [said[i] for i in rows], scores[rows], docs[rows]
             )
 
-        truth = measures.entailed(self._gold)
+        truth, flagged = measures.entailed(self._gold), ~measures.entailed(said)
+        found = (int(mask.sum()) for mask in (flagged & ~truth, flagged, ~truth))
+        characters = detection(*self._overlaps[number].tolist())
         return ModelScores(
             **vars(measures.score(self._gold, said, scores, docs)),
             model=judge.name,
@@ -133,6 +160,11 @@ class Tally:
             reliability=measures.reliability(truth, scores),
             roc=measures.roc_points(truth, scores),
             mistakes=[mistake for *_, mistake in sorted(self._worst[number], reverse=True)],
+            unsupported=detection(len(truth), *found),
+            spans=characters if characters.pairs else None,
+            at_threshold=thresholds.points(truth, scores, np.array([judge.threshold]))[0],
+            thresholds=thresholds.curve(truth, scores),
+            choices=[thresholds.choose(truth, scores, *wanted) for wanted in self._wanted],
         )
 
     def _compare(self, first: int, second: int) -> Comparison:
@@ -163,9 +195,19 @@ class Tally:
         )
 
 
-def evaluate(judges: Judge | Sequence[Judge], pairs: Iterable[PairLike]) -> Evaluation:
-    """Score one judge, or compare several. Pairs with no label are counted and left out."""
-    tally = Tally([judges] if isinstance(judges, Judge) else judges)
+def evaluate(
+    judges: Judge | Sequence[Judge],
+    pairs: Iterable[PairLike],
+    *,
+    false_alarms: float | None = None,
+    misses: float | None = None,
+) -> Evaluation:
+    """Score one judge, or compare several. Pairs with no label are counted and left out.
+
+    Give the most ``false_alarms`` or ``misses`` that you can bear, as a share, and each model's
+    ``choices`` names the threshold for it.
+    """
+    tally = Tally([judges] if isinstance(judges, Judge) else judges, false_alarms, misses)
     labelled, *copies = tee(filter(tally.scoreable, map(as_pair, pairs)), len(tally.judges) + 1)
     streams = [judge.judge_many(copy) for judge, copy in zip(tally.judges, copies, strict=True)]
     for pair, verdicts in zip(labelled, zip(*streams, strict=True), strict=True):

@@ -46,10 +46,15 @@ def interval(right: Mask, docs: NDArray[np.int64]) -> tuple[float, float]:
     variance = float((np.bincount(docs, right - p) ** 2).sum()) / size**2
     if variance > 0:
         size = min(size, p * (1 - p) / variance)
+    return wilson(p, size)
+
+
+def wilson(p: float, size: float) -> tuple[float, float]:
+    """The 95% interval of a share ``p`` of ``size`` independent trials."""
     centre = p + _Z**2 / (2 * size)
     spread = _Z * math.sqrt(p * (1 - p) / size + _Z**2 / (4 * size**2))
     low, high = ((centre + sign * spread) / (1 + _Z**2 / size) for sign in (-1, 1))
-    return max(low, 0.0), min(high, 1.0)
+    return min(max(low, 0.0), p), max(min(high, 1.0), p)
 
 
 def reliability(gold: Mask, scores: Matrix) -> list[Bin]:
