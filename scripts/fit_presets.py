@@ -15,8 +15,7 @@ from output_cache import keep_outputs
 from preset_recipes import RECIPES, Corpus
 
 from entails.core.pairs import as_pair
-from entails.core.resources import DATA
-from entails.store.presets import PRESETS
+from entails.core.resources import DATA, PRESETS
 from entails.training import recipes
 from entails.training.dataset import Dataset
 from entails.training.train import fit_anew

@@ -1,5 +1,8 @@
-"""The data files that ship in the wheel."""
+"""The data files and the judges that ship in the wheel."""
 
 from pathlib import Path
 
 DATA = Path(__file__).parents[1] / "data"
+
+PRESETS = ("classic", "small", "base", "large")
+DEFAULT = "base"

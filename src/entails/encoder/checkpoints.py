@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,39 +27,78 @@ class Checkpoint:
             return Path(self.name)
         if Path(self.name).is_absolute():
             raise ModelError(f"The checkpoint folder {self.name} is not there. Put it back.")
-        from huggingface_hub import snapshot_download, try_to_load_from_cache
-
         try:
-            found = [try_to_load_from_cache(self.name, f, revision=self.revision) for f in _CORE]
-            if all(isinstance(path, str) for path in found):
-                return Path(str(found[0])).parent
-            logging.getLogger("entails").warning("Fetching %s (once).", self.name)
-            return Path(
-                snapshot_download(
-                    self.name, revision=self.revision, allow_patterns=_FILES, ignore_patterns="*/*"
-                )
-            )
+            return self._cached() or self._fetch()
+        except ModelError:
+            raise
         except Exception as error:  # The hub client raises its HTTP library's errors too.
-            reason = str(error).strip().partition("\n")[0]
-            pin = f" --revision {self.revision}" if self.revision else ""
-            raise ModelError(
-                f"There is no local copy of '{self.name}', and it could not be downloaded "
-                f"({reason}). Check the name and the connection; or run "
-                f"'hf download {self.name}{pin}' on another machine and copy its Hugging Face "
-                "cache here; or pass --model classic, which needs no download."
-            ) from error
+            raise ModelError(self._advice(error)) from error
+
+    def _cached(self) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        config = try_to_load_from_cache(self.name, "config.json", revision=self.revision)
+        if not isinstance(config, str):
+            return None
+        folder = Path(config).parent
+        weights = weight_files(folder)
+        vocabularies = _VOCABULARIES[:1] if self.sha256 else _VOCABULARIES
+        has_tokenizer = any(any(folder.glob(pattern)) for pattern in vocabularies)
+        return folder if has_tokenizer and weights and all(map(Path.is_file, weights)) else None
+
+    def _fetch(self) -> Path:
+        """The weights come last, so a copy that has them is whole."""
+        from huggingface_hub import snapshot_download
+
+        logging.getLogger("entails").warning("Fetching %s (once).", self.name)
+        fetch = partial(snapshot_download, self.name, ignore_patterns="*/*")
+        folder = Path(fetch(revision=self.revision, allow_patterns=_SMALL_FILES))
+        names = [file.name for file in weight_files(folder)] or [_WEIGHTS]
+        return Path(fetch(revision=folder.name, allow_patterns=names))
+
+    def _advice(self, error: Exception) -> str:
+        from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
+
+        log_in = "run 'hf auth login' or set HF_TOKEN"
+        if isinstance(error, GatedRepoError):
+            return (
+                f"'{self.name}' is a gated model. Ask for access on its page on the Hugging Face "
+                f"hub; once you have it, {log_in}."
+            )
+        if isinstance(error, RepositoryNotFoundError):
+            return (
+                f"'{self.name}' is neither a folder here nor a model that the Hugging Face hub "
+                f"shows you. Check the name; if the model is private, {log_in}."
+            )
+        reason = str(error).strip().partition("\n")[0]
+        pin = f" --revision {self.revision}" if self.revision else ""
+        return (
+            f"There is no local copy of '{self.name}', and it could not be downloaded "
+            f"({reason}). Check the name and the connection; or run "
+            f"'hf download {self.name}{pin}' on another machine and copy its Hugging Face "
+            "cache here; or pass --model classic, which needs no download."
+        )
+
+    def files(self) -> list[Path]:
+        """Those of the folder's files that a backend reads."""
+        folder = self.folder()
+        small = {file for pattern in _SMALL_FILES for file in folder.glob(pattern)}
+        return sorted(filter(Path.is_file, {*small, *weight_files(folder)}))
 
     def identity(self) -> str:
         """A string that changes when the weights do."""
-        if self.sha256 or self.revision:
-            return self.sha256 or f"{self.name}@{self.revision}"
-        files = [(file.resolve(), file.stat()) for file in sorted(self.folder().glob("*.*"))]
+        if self.sha256:
+            return self.sha256
+        if self.revision:
+            # A folder's revision stands for its content, wherever the folder lies.
+            return f"{'' if Path(self.name).is_absolute() else self.name}@{self.revision}"
+        files = [(file.resolve(), file.stat()) for file in self.files()]
         return repr([(str(file), stat.st_size, stat.st_mtime_ns) for file, stat in files])
 
     def verify(self, folder: Path) -> None:
         if self.sha256 is None:
             return
-        path = folder / "model.safetensors"
+        path = folder / _WEIGHTS
         with path.open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != self.sha256:
                 raise ModelError(
@@ -67,8 +107,9 @@ class Checkpoint:
                 )
 
 
-_CORE = ("config.json", "tokenizer.json", "model.safetensors")
-_FILES = ["*.json", "model*.safetensors", "*.model", "vocab.txt", "merges.txt"]
+_WEIGHTS = "model.safetensors"
+_VOCABULARIES = ["tokenizer.json", "*.model", "vocab.txt", "merges.txt"]
+_SMALL_FILES = ["*.json", *_VOCABULARIES]
 
 XSMALL = Checkpoint(
     "cross-encoder/nli-deberta-v3-xsmall",
@@ -86,6 +127,22 @@ LARGE = Checkpoint(
     "c03cd208bf920b4fbbb182a0535859a566e8acc3477d2b536bf87b769978524b",
 )
 PINNED = {checkpoint.name: checkpoint for checkpoint in (XSMALL, BASE, LARGE)}
+
+
+def weight_files(folder: Path) -> list[Path]:
+    """The files that transformers would load: the one, or else the shards that the index names."""
+    index = folder / f"{_WEIGHTS}.index.json"
+    if (folder / _WEIGHTS).is_file():
+        return [folder / _WEIGHTS]
+    if not index.is_file():
+        return []
+    try:
+        shards = json.loads(index.read_bytes())["weight_map"].values()
+        return sorted({folder / Path(name).name for name in shards})
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ModelError(
+            f"{index} cannot be read ({error}). Download or save the model again."
+        ) from error
 
 
 def read_config(folder: Path) -> dict[str, Any]:

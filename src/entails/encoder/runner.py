@@ -1,6 +1,5 @@
 """Pairs of any length in; logits and states out."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Sequence
@@ -36,11 +35,12 @@ class Runtime:
 
     @property
     def cores(self) -> int:
+        """As asked; or all that the CPU affinity and a container's quota allow."""
         if self.threads:
             return self.threads
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        from joblib import cpu_count
+
+        return int(cpu_count())
 
 
 class Backend(Protocol):

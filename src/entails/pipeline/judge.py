@@ -57,6 +57,8 @@ class Judge:
     """Takes over where the evidence was selected from a long source."""
     two_way: bool = False
     threshold: float = 0.5
+    citations: bool = field(default=True, metadata={"saved": False})
+    """Whether a claim must be backed by the sources that it cites."""
 
     def __post_init__(self) -> None:
         if not 0 < self.threshold < 1:

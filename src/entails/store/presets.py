@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from entails.core.errors import ModelError
-from entails.core.resources import DATA
+from entails.core.resources import DATA, DEFAULT, PRESETS
 from entails.encoder.checkpoints import PINNED, Checkpoint
 from entails.encoder.runner import Runtime
 from entails.ensemble.vote import Vote
@@ -15,9 +15,6 @@ from entails.members.neural import EncoderMember
 from entails.members.protocol import Member
 from entails.pipeline.judge import Judge
 from entails.store import storage
-
-PRESETS = ("classic", "small", "base", "large")
-DEFAULT = "base"
 
 
 def checkpoint_named(name: str) -> Checkpoint | None:
@@ -58,15 +55,16 @@ def load(
     threads: int | None = None,
     precision: str = "int8",
     device: str = "cpu",
+    citations: bool = True,
     members: Sequence[Member] = (),
 ) -> Judge:
     """Load ``classic``, ``small``, ``base``, ``large``, a folder, or a hub checkpoint.
 
     ``threads`` defaults to every core. ``precision`` is "int8" or "fp32". A ``device`` other than
-    "cpu" needs the ``torch`` extra. ``members`` gives back those of a saved judge's members that
-    you wrote in Python.
+    "cpu" needs the ``torch`` extra. ``citations=False`` leaves citation marks unchecked.
+    ``members`` gives back those of a saved judge's members that you wrote in Python.
     """
     runtime = Runtime(threads, precision, device)
     name = model if isinstance(model, str) else str(Path(model).absolute())
-    judge = _find(name, runtime, members).running_on(runtime)
+    judge = replace(_find(name, runtime, members).running_on(runtime), citations=citations)
     return judge if threshold is None else replace(judge, threshold=threshold)

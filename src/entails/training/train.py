@@ -10,6 +10,7 @@ import numpy as np
 from entails.core.errors import InputError
 from entails.core.labels import Matrix
 from entails.core.pairs import PairLike, as_pair
+from entails.core.resources import DEFAULT
 from entails.encoder.runner import Runtime
 from entails.ensemble import folds as cv
 from entails.ensemble.panel import Combiner, Panel
@@ -18,7 +19,7 @@ from entails.features import catalogue
 from entails.members.neural import EncoderMember, HeadMember, OnEncoder
 from entails.members.protocol import Member
 from entails.pipeline.judge import Judge
-from entails.store.presets import DEFAULT, load
+from entails.store.presets import load
 from entails.training import recipes
 from entails.training.dataset import Dataset, Progress, measure_all, measure_in_batches
 
