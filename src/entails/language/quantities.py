@@ -46,7 +46,7 @@ def _phrases(table: dict[str, str]) -> dict[str, str]:
     return {phrase: meaning for meaning, row in table.items() for phrase in row.split(",")}
 
 
-_LEADS = _phrases(
+LEADS = _phrases(
     {
         ">": "more than,over,above,greater than,higher than,longer than,larger than,heavier than,"
         "taller than,older than,in excess of,exceeding,just over,well over,>",
@@ -65,10 +65,10 @@ _MOMENT_LEADS = _phrases({"<": "before,prior to,earlier than", ">": "after,later
 
 _MONTH_NAMES = """january february march april may june july august september october november
     december"""
-_MONTHS = {name[:3]: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
-_MONTH = rf"(?:{any_of(_MONTH_NAMES.split())}\b|{any_of([*_MONTHS, 'sept'])}\b\.?)"
-_DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?\b"
-_YEAR = r"(?:1\d|20)\d\d(?![.,]?\d)"
+MONTHS = {name[:3]: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
+MONTH = rf"(?:{any_of(_MONTH_NAMES.split())}\b|{any_of([*MONTHS, 'sept'])}\b\.?)"
+DAY_OF_MONTH = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?\b"
+YEAR = r"(?:1\d|20)\d\d(?![.,]?\d)"
 _MERIDIEM = r"[ap]\.m\.|[ap]m\b"
 _PLURAL = re.compile(
     r" (?!(?:was|is|has|as|its|his|this)\b)(?:[a-z]+s|people|men|women|children|staff)\b"
@@ -92,18 +92,18 @@ _EDGE = r"(?<![\w.])(?<!\d[,:/])(?<![a-z_][-–])"
 def _moment_pattern() -> re.Pattern[str]:
     return re.compile(
         rf"""{_EDGE}(?:(?P<lead>{any_of(list(_MOMENT_LEADS))})\ )?(?:
-          (?P<y1>{_YEAR})[-/](?P<m1>\d\d?)[-/](?P<d1>\d\d?)(?!\d)
-        | (?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y2>{_YEAR})
-        | (?P<d3>{_DAY})\ (?:of\ )?(?P<m3>{_MONTH})(?:\ ?,?\ (?P<y3>{_YEAR}))?
-        | (?P<m4>{_MONTH})\ (?P<d4>{_DAY})(?![.,:]\d)(?:\ ?,?\ (?P<y4>{_YEAR}))?
-        | (?P<m5>{_MONTH}),?\ (?:of\ )?(?P<y5>{_YEAR})
+          (?P<y1>{YEAR})[-/](?P<m1>\d\d?)[-/](?P<d1>\d\d?)(?!\d)
+        | (?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y2>{YEAR})
+        | (?P<d3>{DAY_OF_MONTH})\ (?:of\ )?(?P<m3>{MONTH})(?:\ ?,?\ (?P<y3>{YEAR}))?
+        | (?P<m4>{MONTH})\ (?P<d4>{DAY_OF_MONTH})(?![.,:]\d)(?:\ ?,?\ (?P<y4>{YEAR}))?
+        | (?P<m5>{MONTH}),?\ (?:of\ )?(?P<y5>{YEAR})
         | (?P<hour>\d\d?)(?:[:.](?P<minute>[0-5]\d))?\ ?(?P<half>{_MERIDIEM})
         | (?P<hour24>[01]?\d|2[0-4]):(?P<minute24>[0-5]\d|0)(?::\d\d)?(?!\d)
         | (?P<named>noon|midday|midnight)\b
         | (?:the\ )?(?P<decade>(?:1\d|20)\d0)['’]?s\b
         | (?:the\ )?(?P<century>[12]?\d)(?:st|nd|rd|th)[ -]century\b
-        | between\ (?P<from>{_YEAR})\ and\ (?P<to>{_YEAR})
-        | (?<![$€£])(?P<year>{_YEAR})(?![\w%])
+        | between\ (?P<from>{YEAR})\ and\ (?P<to>{YEAR})
+        | (?<![$€£])(?P<year>{YEAR})(?![\w%])
         )""",
         re.VERBOSE | re.IGNORECASE,
     )
@@ -121,7 +121,7 @@ def _amount_pattern() -> re.Pattern[str]:
 
     parts = any_of(list(FRACTIONS))
     return re.compile(
-        rf"{_EDGE}(?:(?P<lead>{any_of(list(_LEADS))}) ?)?(?P<between>between )?(?:"
+        rf"{_EDGE}(?:(?P<lead>{any_of(list(LEADS))}) ?)?(?P<between>between )?(?:"
         rf"(?:(?P<parts>a|one|two|three|four)[ -](?P<whole>{parts})s?|half)"
         rf"(?: (?:of )?an? (?P<of>{any_of(list(UNITS))})\b|(?= of (?!an? )| the ))"
         rf"|{amount(1)}(?:(?(between) and |(?: to | ?[–-] ?)){amount(2)})?)"
@@ -172,7 +172,7 @@ def _moment_spans(found: dict[str, str]) -> list[tuple[str, int, int]]:
         if small != large and large <= 12:  # Day and month could be either way round.
             return [(DATE, *_days(int(field["y"])))]
         field |= {"m": str(small), "d": str(large)}
-    month = (_MONTHS.get(field["m"][:3]) or int(field["m"])) if "m" in field else None
+    month = (MONTHS.get(field["m"][:3]) or int(field["m"])) if "m" in field else None
     day = int(field["d"].rstrip("stndrh")) if "d" in field else None
     spans = [(DATE, *_days(int(field["y"]), month, day))] if "y" in field else []
     return spans + ([(DAY, *_days(2000, month, day))] if day else [])
@@ -227,7 +227,7 @@ def _amount(match: re.Match[str]) -> Quantity:
     if len(stated) == 2:
         return replace(quantity, bound="between" if "between" in found else "range")
     whole = unit.dimension == COUNT and stated[0] % 1 == 0
-    relation = _TRAILS.get(found.get("trail", "")) or _LEADS.get(found.get("lead", ""), "")
+    relation = _TRAILS.get(found.get("trail", "")) or LEADS.get(found.get("lead", ""), "")
     return _bounded(quantity, relation, 1 if whole else 1e-9 * max(abs(stated[0]), 1e-3))
 
 
