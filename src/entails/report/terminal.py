@@ -1,6 +1,7 @@
 """Results in the terminal. Users' text is printed as text, never as markup or escapes."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
 from rich.console import Console
 from rich.padding import Padding
@@ -8,97 +9,129 @@ from rich.text import Text
 
 from entails.core.verdict import Aside, Claim, Verdict
 from entails.features.paper import MEANINGS
+from entails.report import wording
 from entails.report.tables import Table
-from entails.report.wording import MARKS, one_line, standing, summary
+from entails.report.wording import one_line
 
 _COLOURS = {
     "supported": "green",
     "unsupported": "yellow",
     "contradicted": "red",
     "disputed": "magenta",
+    "miscited": "cyan",
+    "abstained": "default",
 }
+_IN_ASCII = dict(zip("✓✗≠§·–−×÷≈→", "+ x ! # . - - x / ~ ->".split(), strict=True))
+
+Part = str | tuple[str, str]
+"""Text, or text and its style."""
 
 
-def _console() -> Console:
-    return Console(highlight=False, markup=False, emoji=False)
+class _Screen:
+    def __init__(self) -> None:
+        self.console = Console(highlight=False, markup=False, emoji=False)
 
+    def _spelled(self, match: re.Match[str]) -> str:
+        """A character that the output's encoding lacks has a stand-in or an escape, never "?"."""
+        if match[0].encode(self.console.encoding, "ignore"):
+            return match[0]
+        return _IN_ASCII.get(match[0]) or ascii(match[0])[1:-1]
 
-def _indented(console: Console, text: Text, indent: int = 4) -> None:
-    """Wrapped for a person; on one line for a pipe."""
-    if console.is_terminal:
-        console.print(Padding.indent(text, indent))
-    else:
-        console.print(" " * indent + text.plain, soft_wrap=True)
+    def line(self, *parts: Part, indent: int = 0, wrap: bool = True) -> None:
+        """Wrapped for a person; on one line for a pipe."""
+        text = Text()
+        for part in parts:
+            words, style = (part, "") if isinstance(part, str) else part
+            text.append(re.sub(r"[^\0-\x7f]", self._spelled, words), style)
+        if wrap and self.console.is_terminal:
+            self.console.print(Padding.indent(text, indent))
+        else:
+            self.console.print(Text(" " * indent) + text, soft_wrap=True)
+
+    def detail(self, *parts: Part) -> None:
+        self.line(*parts, indent=4)
 
 
 def print_tables(tables: Iterable[Table]) -> None:
-    console = _console()
+    screen = _Screen()
     for table in tables:
         rows = [[one_line(cell) for cell in row] for row in (table.header, *table.rows)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        console.print(one_line(table.title), style="bold", soft_wrap=True)
+        screen.line((one_line(table.title), "bold"), wrap=False)
         for number, (first, *rest) in enumerate(rows):
             cells = [cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)]
             line = "  ".join([first.ljust(widths[0]), *cells]).rstrip()
-            console.print(line, style=None if number else "underline", soft_wrap=True)
-        console.print(table.note + "\n" * bool(table.note), style="dim", soft_wrap=True)
+            screen.line((line, "" if number else "underline"), wrap=False)
+        for note in table.note.splitlines():
+            screen.line((one_line(note), "dim"), wrap=False)
+        screen.line()
 
 
-def _print_members(console: Console, claim: Claim) -> None:
-    for opinion in claim.members:
-        _indented(
-            console,
-            Text(f"{one_line(opinion.member)}: {opinion.label} {opinion.score:.2f}", "bold"),
-        )
-        for name, value in opinion.features.items():
-            _indented(console, Text(f"{value:6.2f}  {name} {MEANINGS.get(name, '')}".rstrip()), 6)
+def _badge(judged: Claim | Verdict, text: str = "") -> Part:
+    word = wording.standing(judged)
+    return f"{wording.TERMS[word].symbol} {text or word}", f"bold {_COLOURS[word]}"
 
 
-def _print_claim(console: Console, claim: Claim) -> None:
-    word = standing(claim)
-    head = f"{MARKS[word]} {word} {claim.score:.2f}"
-    _indented(
-        console, Text.assemble((head, f"bold {_COLOURS[word]}"), "  ", one_line(claim.text)), 0
-    )
-    if one_line(claim.judged_as).lower() not in one_line(claim.text).lower():
-        _indented(console, Text(f"read as: {one_line(claim.judged_as)}", "dim"))
+def _marked(claim: Claim) -> Iterator[Part]:
+    """The claim on one line, with its doubted words underlined."""
+    style, done = f"bold underline {_COLOURS[wording.standing(claim)]}", 0
+    stretches = []
+    for mark in claim.marks:
+        start, end = (max(at - claim.start, done) for at in (mark.start, mark.end))
+        stretches += [(claim.text[done:start], ""), (claim.text[start:end], style)]
+        done = end
+    for text, own in [*stretches, (claim.text[done:], "")]:
+        yield one_line(f"|{text}|")[1:-1], own  # The bars keep a space at either end.
+
+
+def _print_details(screen: _Screen, claim: Claim) -> None:
+    if words := wording.doubted(claim):
+        screen.detail(("in doubt: ", "dim"), words)
+    if read := wording.reading(claim):
+        screen.detail((f"read as: {read}", "dim"))
+    if claim.members or not all(citation.supports for citation in claim.citations):
+        for note in wording.citation_notes(claim):
+            screen.detail(note)
     for evidence in claim.evidence:
-        stance = f" ({evidence.stance})" if evidence.stance else ""
-        place = (f"{one_line(evidence.place)}{stance}: ", "dim")
-        _indented(console, Text.assemble(place, one_line(evidence.text)))
-    if not claim.evidence:
-        _indented(console, Text("Nothing in the sources is about this.", "dim"))
-    _print_members(console, claim)
+        screen.detail((f"{one_line(wording.place(evidence))}: ", "dim"), one_line(evidence.text))
+    if not claim.evidence and not claim.entailed:
+        screen.detail((wording.NO_EVIDENCE, "dim"))
+    for step in claim.working:
+        screen.detail(("working: ", "dim"), one_line(step))
+    for opinion in claim.members:
+        said = f"{wording.plain_label(opinion.label)} ({wording.chance(opinion.score)})"
+        screen.detail((f"{one_line(opinion.member)}: {said}", "bold"))
+        for name, value in opinion.features.items():
+            feature = one_line(f"{name} {MEANINGS.get(name, '')}")
+            screen.line(f"{value:6.2f}  {feature}", indent=6)
 
 
 def print_check(verdict: Verdict) -> None:
-    console = _console()
+    screen = _Screen()
     parts: list[Claim | Aside] = [*verdict.claims, *verdict.set_aside]
     for part in sorted(parts, key=lambda part: part.start):
         if isinstance(part, Claim):
-            _print_claim(console, part)
+            odds = f"  ({wording.chance(part.score)})"
+            screen.line(_badge(part), "  ", *_marked(part), (odds, "dim"))
+            _print_details(screen, part)
         else:
-            _indented(
-                console, Text(f"· set aside ({part.reason})  {one_line(part.text)}", "dim"), 0
-            )
-    console.print(
-        f"\n{summary(verdict)}: {verdict.label} (score {verdict.score:.2f})", style="bold"
-    )
+            screen.line((f"· set aside ({part.reason})  {one_line(part.text)}", "dim"))
+    screen.line()
+    if verdict.abstained:
+        screen.line(_badge(verdict), f"  {wording.summary(verdict)}.")
+    else:
+        screen.line(
+            _badge(verdict, wording.finding(verdict)),
+            f": {wording.summary(verdict)}",
+            (f"  ({wording.chance(verdict.score)})", "dim"),
+        )
 
 
 def print_judgement(verdict: Verdict) -> None:
-    if len(verdict.claims) > 1 or verdict.set_aside:
+    if len(verdict.claims) != 1 or verdict.set_aside:
         print_check(verdict)
         return
-    console, claim = _console(), verdict.claims[0]
-    shares = ", ".join(f"{label} {share:.2f}" for label, share in verdict.probabilities.items())
-    style = f"bold {_COLOURS[standing(claim)]}"
-    console.print(
-        Text.assemble(
-            (verdict.label, style), f"  score {verdict.score:.2f}  ", (f"({shares})", "dim")
-        ),
-        soft_wrap=True,
-    )
-    for evidence in claim.evidence:
-        _indented(console, Text.assemble(("evidence: ", "dim"), one_line(evidence.text)))
-    _print_members(console, claim)
+    screen, claim = _Screen(), verdict.claims[0]
+    meaning = wording.TERMS[wording.standing(claim)].meaning
+    screen.line(_badge(claim), f"  {meaning}", (f"  ({wording.chance(verdict.score)})", "dim"))
+    _print_details(screen, claim)
