@@ -62,6 +62,8 @@ def _readings(target: Mention, source: Mention) -> Iterator[tuple[float, float]]
             yield source.value / 100, 0.7
         elif target.unit.factor != 1:
             yield source.value / target.unit.factor, 0.6
+    if not source.dimension and source.value % 1 and target.value >= 100_000:
+        yield source.value * 1e6, 0.5  # A table in millions.
     if source.dimension == target.dimension == "data" and target.unit.factor > source.unit.factor:
         thousands = round(np.log10(target.unit.factor / source.unit.factor) / 3)
         yield source.value / 1024**thousands, 1
@@ -80,7 +82,7 @@ def copies(target: Mention, operands: Sequence[Operand]) -> Iterator[Derivation]
     matches = [reading for reading in readings if low <= reading[1] <= high]
     if not matches:
         return
-    results = np.array([value for _, value, _ in readings])
+    results = np.array([value for _, value, _ in readings], dtype=float)
     chances = {exact: luck(target, results, exact) for exact in (True, False)}
     for operand, value, agrees in matches[: _MATCHES_WEIGHED * 4]:
         source, exact = operand.mention, same(value, target.value)
@@ -100,7 +102,7 @@ def label(mention: Mention) -> str:
     bare = mention.text[0].isdigit() and mention.text[-1].isdigit()
     return (
         f"{mention.text} ({mention.column})"
-        if bare and mention.column and mention.dimension
+        if bare and mention.column[:1].isalpha() and mention.dimension
         else mention.text
     )
 
@@ -160,18 +162,27 @@ def _choices(count: int, length: int) -> NDArray[np.intp]:
     return np.array(rows, dtype=np.intp).reshape(-1, length).T
 
 
-def _role_fit(target: Mention, dimension: str, role: str) -> float:
+def _role_fit(target: Mention, source: Mention, role: str) -> float:
+    dimension = source.dimension
+    if source.is_year and (role != "t" or target.dimension not in ("", DURATION)):
+        return 0
+    if dimension == "length" and target.dimension in ("area", "volume") and role in "tn":
+        return 0.9
     if role == "t":
         return agreement(target.dimension, dimension)
+    if role == "s" and dimension == RATIO:
+        return 0
     if role == "p":
         return float(dimension == PERCENT)
+    if role == "s" and dimension == target.dimension:
+        return {"": 1, PERCENT: 0, DURATION: 0}.get(dimension, 0.8)
     if dimension == PERCENT or (dimension and dimension == target.dimension != DURATION):
         return 0
     return 0.6 if role == "n" and dimension == MONEY else 1
 
 
-def _shown(target: Mention, source: Mention, value: float) -> str:
-    if source.dimension == MONEY and source.text.isdigit() and not same(value, source.value):
+def _shown(source: Mention, value: float) -> str:
+    if source.text.isdigit() and not same(value, source.value):
         return figure(value)
     return source.text
 
@@ -181,12 +192,16 @@ def calculations(
 ) -> Iterator[Derivation]:
     """``operands`` come best first. Longer formulas are tried only if no short one convinces."""
     operands = [operand for operand in operands if operand.mention.value][: _SHORTLIST[2]]
-    if len(operands) < 2:
+    if len(operands) < 2 or not target.value or target.text.lower() in ("1", "one"):
         return
-    values = np.array([in_unit_of(target, operand.mention) for operand in operands])
+    values = np.array([in_unit_of(target, operand.mention) for operand in operands], dtype=float)
+    written = np.array([operand.mention.value for operand in operands], dtype=float)
     dimensions = [operand.mention.dimension for operand in operands]
-    fits = {role: np.array([_role_fit(target, d, role) for d in dimensions]) for role in "tpns"}
+    fits = {
+        role: np.array([_role_fit(target, o.mention, role) for o in operands]) for role in "tpns"
+    }
     kinds = np.array([dimensions.index(d) if d else -1 for d in dimensions])
+    multipliers = np.where([d == DURATION for d in dimensions], written, values)
     usable = {role for role, each in fits.items() if each.any()}
     (low, high), convincing = window(target), False
     tried: list[tuple[Values, NDArray[np.intp]]] = []
@@ -194,7 +209,7 @@ def calculations(
         if convincing:
             return
         choices = _choices(min(len(operands), _SHORTLIST[length]), length)
-        columns, worst = values[choices], choices.max(axis=0)
+        measures, factors, worst = values[choices], multipliers[choices], choices.max(axis=0)
         first, second = kinds[choices[:2]]
         alike = (first == second) | (first < 0) | (second < 0)
         allowed: dict[str, NDArray[np.bool_]] = {}
@@ -208,6 +223,7 @@ def calculations(
             if roles not in allowed:
                 each = [fits[role][column] > 0 for role, column in zip(roles, choices, strict=True)]
                 allowed[roles] = np.logical_and.reduce(each + [alike] * ("s" in roles))
+            columns = [(factors if r == "n" else measures)[n] for n, r in enumerate(roles)]
             with np.errstate(all="ignore"):
                 results = np.where(allowed[roles], formula.apply(*columns), -1)
             tried.append((results, worst))
@@ -216,7 +232,12 @@ def calculations(
                 exact = same(result, target.value)
                 if not exact and not _may_round(target, formula, result):
                     continue
-                if any(values[i] == 1 for i, r in zip(picked, roles, strict=True) if r == "n"):
+                if any(multipliers[i] == 1 for i, r in zip(picked, roles, strict=True) if r == "n"):
+                    continue
+                if any(dimensions[i] == RATIO and values[i] == result for i in picked):
+                    continue
+                terms = {dimensions[i] for i, r in zip(picked, roles, strict=True) if r == "t"}
+                if len(terms - {""}) > 1 or (not target.dimension and RATIO in terms):
                     continue
                 units = min(float(fits[r][i]) for i, r in zip(picked, roles, strict=True))
                 affinity = fit([operands[i] for i in picked]) * units
@@ -230,7 +251,10 @@ def calculations(
         rivals = sum(operand.affinity >= floor for operand in operands)
         reachable = np.concatenate([results[worst < rivals] for results, worst in tried])
         chance = inherited(luck(target, reachable, same(result, target.value)), used)
-        shown = [_shown(target, operands[i].mention, values[i]) for i in picked]
+        shown = [
+            _shown(operands[i].mention, (multipliers if role == "n" else values)[i])
+            for i, role in zip(picked, formula.roles, strict=True)
+        ]
         working = equation(formula.shape.format(*shown), result, target)
         convincing = affinity > 0.55 and cost < 1.5
         yield Derivation(formula.kind, working, chance, affinity, cost)
@@ -238,8 +262,10 @@ def calculations(
 
 def _may_round(target: Mention, formula: _Formula, result: float) -> bool:
     """A sum or product given with no hedge must be exact, unless it has finer digits to drop."""
+    if target.value < 20 and target.step >= 1 and target.dimension not in (PERCENT, RATIO):
+        return bool(target.bound) and formula.cost < 1.5
     if target.bound:
-        return len(formula.roles) < 4
+        return formula.cost <= 2
     if len(formula.roles) > 2:
         return target.step < 0.1
     return formula.kind in (Kind.QUOTIENT, Kind.PERCENT) or target.step < 1 or result >= 10_000

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from entails.language.arithmetic.mentions import Mention
 Values = NDArray[np.float64]
 
 
-class Kind(str, Enum):
+class Kind(StrEnum):
     """How a quantity follows from the evidence and the question."""
 
     STATED = "stated"
@@ -61,7 +61,8 @@ def fit(operands: Sequence[Operand]) -> float:
 
 
 def inherited(chance: float, operands: Sequence[Operand]) -> float:
-    return 1 - (1 - chance) * math.prod(1 - operand.doubt for operand in operands)
+    """A derivation is no surer than the least sure of its operands."""
+    return max(chance, *(operand.doubt for operand in operands))
 
 
 def same(a: float, b: float) -> bool:
@@ -87,13 +88,15 @@ def window(target: Mention) -> tuple[float, float]:
 def luck(target: Mention, results: Values, exact: bool) -> float:
     """The share of numbers like the target, from half to twice it, that some result gives."""
     value, step = max(target.value, target.step), target.step
+    step = max(step, 1) if exact and value % 1 == 0 else step
     step = step / 10 if step > 1 and value / step < 3 else step
     slots = results[(results >= value / 2) & (results <= 2 * value)] / step
     low, high = window(target)
     width = 0 if exact else (high - low) / step
     nearest = np.rint(slots)
     hits = len(set(nearest[np.abs(slots - nearest) <= width / 2 + 1e-6].tolist()))
-    return 1 - math.exp(-max(hits, 1) * max(width, 1) / (1.5 * value / step + 1))
+    covered = max(hits, 1) * max(width, 1) / (1.5 * value / step + 1)
+    return min(covered, 1.0) if width <= 1.01 else 1 - math.exp(-covered)
 
 
 def figure(value: float) -> str:

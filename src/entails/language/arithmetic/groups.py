@@ -9,11 +9,13 @@ import numpy as np
 
 from entails.language.arithmetic.amounts import agreement, in_unit_of
 from entails.language.arithmetic.derivation import Derivation, Kind, equation, luck, same, window
-from entails.language.arithmetic.mentions import FIELD, Mention, stems
+from entails.language.arithmetic.mentions import FIELD, PLAIN, Mention, stems
+from entails.language.numbers import UNITS
 
 _LONGEST_RUN = 12
 _SHOWN = 6
 _VALUE = re.compile(r"[^\n]{1,80}?(?=\.(?:\s|$)|\n|$)")
+_WEEKDAY = re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
 _LIST = re.compile(r"(?:, [^,.:;\n]{1,40}){1,20}?,? (?:and|or) [^,.:;\n]{1,30}")
 
 
@@ -36,14 +38,16 @@ def tallies(text: str) -> list[Tally]:
         before = text[max(0, items.start() - 60) : items.start()].rpartition(". ")[2]
         what = f"items in “… {before.rpartition(' ')[2]}{items[0]}”"
         found.append(Tally(count, what, stems(before + items[0])))
+    if len(days := set(_WEEKDAY.findall(text))) > 1:
+        found.append(Tally(len(days), "days of the week are listed", stems("days week open")))
     return found
 
 
 def counts(target: Mention, found: Sequence[Tally], asked: frozenset[str]) -> Iterator[Derivation]:
-    if target.dimension or target.bound:
+    if target.bound or target.unit not in (PLAIN, UNITS["day"]):
         return
     for tally in found:
-        if tally.count == target.value:
+        if tally.count == target.value and (target.unit == PLAIN or "day" in tally.words):
             shared = len(tally.words & target.near) + len(tally.words & (target.around | asked))
             chance = luck(target, np.array([float(other.count) for other in found]), True)
             working = f"{tally.count} {tally.what}"
@@ -97,7 +101,7 @@ def totals(
         yield Derivation(
             Kind.TOTAL,
             equation(terms if divisor == 1 else f"({terms}) ÷ {divisor}", result, target),
-            luck(target, np.array(results), exact),
+            luck(target, np.array(results, dtype=float), exact),
             (affinity + 0.1 * whole) * agreement(target.dimension, run[0].dimension),
             1 + 0.5 * (not whole) + 0.4 * (divisor > 1) + 0.4 * (not exact),
         )

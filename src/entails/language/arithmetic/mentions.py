@@ -26,6 +26,8 @@ class Mention(NamedTuple):
     """The size of its last significant digit. For a time, 720 if it may be a.m. or p.m."""
     bound: str = ""
     """The relation that leads it, such as ``<`` for "under" or ``~`` for "about"."""
+    after: str = ""
+    """The word before it, whatever that is."""
     day: tuple[int, int, int] = (0, 0, 0)
     """A date's year, month and day, with 0 for what it leaves out."""
     near: frozenset[str] = frozenset()
@@ -38,6 +40,23 @@ class Mention(NamedTuple):
     @property
     def dimension(self) -> str:
         return self.unit.dimension
+
+    @property
+    def is_ordinal(self) -> bool:
+        return (
+            self.text[0].isdigit()
+            and self.text[-2:] in ("st", "nd", "rd", "th")
+            and not self.dimension
+        )
+
+    @property
+    def is_year(self) -> bool:
+        return (
+            not self.dimension
+            and self.text.isdigit()
+            and 1900 <= self.value <= 2100
+            and not self.column
+        )
 
     @property
     def is_moment(self) -> bool:
@@ -68,7 +87,10 @@ _UNITS = {
 _PARTS = numbers.FRACTIONS | {"sixth": 6, "eighth": 8}
 _MULTIPLES = {"twice": 2, "double": 2, "doubled": 2, "triple": 3, "tripled": 3, "quadruple": 4}
 _GLYPHS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
-_BOUNDS = LEADS | {"some": "~", "≈": "~", "a little over": ">", "a little under": "<"}
+_BOUNDS = LEADS | {
+    **{"some": "~", "≈": "~", "just after": ">", "shortly after": ">"},
+    **{"just before": "<", "shortly before": "<", "just shy of": "<", "just short of": "<"},
+}
 _COMMON = """the and for are was were with that this from you your has have had its not but per
     will would can any all each than then they their there which what how who about record
     into our out does did get much many"""
@@ -77,11 +99,14 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _SENTENCE_END = re.compile(r"[.!?](?=\s+[^a-z\d])|\n")
 FIELD = re.compile(r"The ([^.\n]{1,60}?) of ([^\n]{1,80}?) is ")
 _NOT_QUANTITIES = re.compile(
-    r"\[\^?\d{1,3}(?: ?[,–-] ?\d{1,3}){0,9}\]|【[^【】\n]{0,80}】|https?://[^\s)]+|^[ #*]{0,8}\d\d?[.)] "
-    r"|[\[(](?:source|doc|document|passage)s?:? ?\d[\d, and]{0,20}[\])]|\bpassage \d\b"
-    r"|\b(?:the|this|that|no|which|any|each|every|new|other) one\b(?!-)|\bone(?= of\b|-off)",
+    r"\[\^?\d{1,3}(?: ?[,–-] ?\d{1,3}){0,9}\]|【[^【】\n]{0,80}】|https?://[^\s)]+"
+    r"|^[ #*]{0,8}\d\d?[.)] "
+    r"|[\[(](?:source|doc|document|passage)s?:? ?\d[\d, and]{0,20}[\])]|\b(?:passage|step) \d\d?\b"
+    r"|\b(?:the|this|that|no|which|any|each|every|new|other|another) one\b(?!-)"
+    r"|\bone(?= of\b|-off)|(?:(?-i:A)|(?<=and )a|(?<=while )a) third(?= (?!of\b)[a-z])",
     re.IGNORECASE | re.MULTILINE,
 )
+_PER = re.compile(r"[ _]per[ _]|/")
 _PADDING = "\0"
 
 
@@ -89,7 +114,8 @@ _PADDING = "\0"
 def _pattern() -> re.Pattern[str]:
     unit, time = any_of(list(_UNITS)), any_of([n for n, u in _UNITS.items() if u[0] == DURATION])
     half, to = r"[ap]\.m\b\.?|[ap]m\b", r"(?:\ ?[–-]\ ?|\ to\ |\ and\ |\ or\ )"
-    first = any_of({*numbers.SMALL_NUMBERS, *MONTHS, *_MULTIPLES, "half", "noon", "mid"})
+    first = any_of({*numbers.SMALL_NUMBERS, *MONTHS, *_MULTIPLES, "half", "quarter", "noon", "mid"})
+    small = any_of({*numbers.SMALL_NUMBERS, "twenty-five"})
     return re.compile(
         rf"""(?:(?<![\w.])(?<!\d[,:])(?<![a-z_]-)|(?<=\dT)|(?<=[ap]m-)|(?=[$€£]))
         (?=[\d$€£¥₹.½¼¾]|an?\ |us|eur|gbp|jpy|inr|{first})(?:
@@ -97,22 +123,33 @@ def _pattern() -> re.Pattern[str]:
         | (?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y2>{YEAR})
         | (?P<d3>{DAY_OF_MONTH})(?={to}{DAY_OF_MONTH}\ (?P<m3>{MONTH}))
         | (?P<d4>{DAY_OF_MONTH})\ (?:of\ )?(?!(?-i:may))(?P<m4>{MONTH})(?:,?\ (?P<y4>{YEAR}))?
+        | (?P<d7>{DAY_OF_MONTH})-(?P<m7>{MONTH})-(?P<y7>{YEAR})
         | (?P<m5>{MONTH})\ (?P<d5>{DAY_OF_MONTH})(?![.,:]\d)(?:,?\ (?P<y5>{YEAR}))?
         | (?P<m6>{MONTH}),?\ (?P<y6>{YEAR})
         | (?P<hour>[01]?\d)(?:[:.](?P<minute>[0-5]\d))?
           (?:\ ?(?P<half>{half})|(?={to}\d\d?(?:[:.]\d\d)?\ ?(?:{half}))|\ o'clock)
         | (?P<hour24>[01]?\d|2[0-4]):(?P<minute24>[0-5]\d|0)(?::\d\d(?:\.\d+)?)?(?!\d)
+        | (?P<laps>\d\d):(?P<seconds>[0-5]\d)(?![\d:])
+        | (?:a\ )?(?P<offset>half|quarter|five|ten|twenty|twenty-five)
+          \ (?P<way>past|(?<=quarter\ )to|(?<=\bat\ ten\ )to|(?<=\bat\ five\ )to)
+          \ (?P<oclock>{small}|\d\d?)\b
+        | (?P<oclock2>{small})(?:\ o['’]clock|\ (?P<half2>{half}))
+        | (?P<some>{small}|\d)\ (?:in|out\ of)\ (?:every\ )?(?P<every>three|four|five|ten|10)\b
+          (?=\ of\b|\ [a-z]+s\b|[.,])(?!\ {time}|.\d)
+        | (?P<mantissa>\d(?:\.\d{{1,9}})?e[+-]?\d\d?)\b
         | (?P<named>noon|midday|midnight)\b
         | (?P<multiple>{any_of(list(_MULTIPLES))})\b
         | (?:(?P<parts>a|one|two|three|four)[ -](?P<whole>{any_of(list(_PARTS))})s?|half)\b
-          (?![ -](?:a\ )?(?:dozen|million|billion))(?:\ (?:of\ )?an?\ (?P<of>{unit})\b|(?!-))
+          (?:\ (?:of\ )?an?\ (?:(?P<many>dozen|million|billion)|(?P<of>{unit}))\b|(?!-))
         | an?\ (?P<single>(?!second|s\b|h\b){time})\b(?P<more>\ and\ a\ half)?
         | (?:(?P<sign>{any_of(CURRENCY_SIGNS)})\ ?)?
-          (?:(?P<number>{numbers.NUMBER})(?P<glyph>[½¼¾])?|(?P<lone>[½¼¾]))
+          (?:(?P<number>(?-x:{numbers.NUMBER}))(?P<glyph>[½¼¾])?|(?P<lone>[½¼¾]))
           (?(sign)(?P<scale>mm|[kmbt])?|(?P<kilo>k\b|(?-i:M)\b)?)
-          (?:(?P<times>x|×|\ times|-?fold)|st|nd|rd|th
-            |(?:\ (?:more|extra|full|further|whole))?[ -]?(?P<unit>{unit})s?(?P<bit>\ and\ a\ half)?
-             (?:,?\ ?(?:and\ )?(?P<rest>\d\d?)\ ?(?P<small>minute|min|m|second|sec|s|hour|oz|month)s?)?
+          (?(sign)(?<!half))(?:(?P<times>x|×|\ times|-?fold)|st|nd|rd|th
+            |(?(sign)(?!))(?:\ (?:more|extra|full|further|whole))?[ -]?(?P<unit>{unit})s?
+             (?P<bit>\ and\ a\ half)?
+             (?:,?\ ?(?:and\ )?(?P<rest>\d\d?)
+               \ ?(?P<small>minute|min|m|second|sec|s|hour|oz|month)s?)?
           )?(?!\w|[.,]\d)
         )""",
         re.VERBOSE | re.IGNORECASE,
@@ -143,6 +180,13 @@ def _date(found: dict[str, str]) -> tuple[int, int, int]:
 def _clock(found: dict[str, str]) -> tuple[float, float]:
     if "named" in found:
         return (0 if found["named"] == "midnight" else 720), 1
+    if word := found.get("oclock") or found.get("oclock2"):
+        offset = {"half": 30, "quarter": 15}.get(found.get("offset", ""))
+        past = offset or numbers.value_of(found.get("offset", "0"))
+        minutes = numbers.value_of(word) % 12 * 60 + (-past if found.get("way") == "to" else past)
+        if "half2" in found:
+            return minutes + 720 * (found["half2"][0] == "p"), 1
+        return minutes % 720, 720
     written = found.get("hour") or found["hour24"]
     hour = int(written) % 12 + 12 * (found["half"][0] == "p") if "half" in found else int(written)
     either = "half" not in found and 0 < hour <= 12 and written[0] != "0"
@@ -163,6 +207,13 @@ def _step(number: str, value: float) -> float:
 def _amount(found: dict[str, str]) -> tuple[float, Unit, float]:
     if "multiple" in found:
         return _MULTIPLES[found["multiple"]], Unit(RATIO), 1
+    if "laps" in found:
+        return 60 * int(found["laps"]) + int(found["seconds"]), Unit(DURATION), 1
+    if "mantissa" in found:
+        return (value := float(found["mantissa"])), PLAIN, _step("", value)
+    if "some" in found:
+        value = 100 * numbers.value_of(found["some"]) / numbers.value_of(found["every"])
+        return value, Unit(PERCENT), 5
     if "single" in found:
         return (
             (1.5, _UNITS[found["single"]], 0.5)
@@ -172,6 +223,9 @@ def _amount(found: dict[str, str]) -> tuple[float, Unit, float]:
     if "number" not in found and "lone" not in found:
         share = numbers.SMALL_NUMBERS.get(found.get("parts", ""), 1)
         value = share / _PARTS[found.get("whole", "half")]
+        if "many" in found:
+            value *= numbers.SCALES[found["many"]]
+            return value, PLAIN, _step("", value)
         return (
             (value, _UNITS[found["of"]], 0.25) if "of" in found else (100 * value, Unit(PERCENT), 5)
         )
@@ -192,25 +246,30 @@ def _scan(text: str) -> Iterator[Mention]:
     for match in _pattern().finditer(masked):
         found = {name: value.casefold() for name, value in match.groupdict().items() if value}
         written = (*match.span(), match[0])
+        before = text[max(0, match.start() - 30) : match.start()].lower()
+        lead = _lead_pattern().search(before)
+        leads = _BOUNDS[lead[1]] if lead else "", before.rstrip(" *").rpartition(" ")[2]
         try:
-            if "a" in found or any(f"m{n}" in found for n in "13456"):
+            if "a" in found or any(f"m{n}" in found for n in "134567"):
                 yield Mention(*written, 0, Unit(DATE), day=_date(found))
-            elif found.keys() & {"hour", "hour24", "named"}:
+            elif found.keys() & {"hour", "hour24", "named", "oclock", "oclock2"}:
                 minutes, step = _clock(found)
-                yield Mention(*written, minutes, Unit(CLOCK), step)
+                yield Mention(*written, minutes, Unit(CLOCK), step, *leads)
             else:
-                before = text[max(0, match.start() - 20) : match.start()].lower()
                 if "single" in found and "more" not in found and _is_rate(before):
                     continue
-                lead = _lead_pattern().search(before)
-                yield Mention(*written, *_amount(found), _BOUNDS[lead[1]] if lead else "")
+                yield Mention(*written, *_amount(found), *leads)
         except (ValueError, KeyError):  # 31 February, or a letter that only folds to a unit's.
             continue
 
 
 def _is_rate(before: str) -> bool:
     """Whether "a day" after this means "per day"."""
-    return bool(re.search(r"(?:\d\S*|\bonce|\btwice|\btimes)(?: [a-z]+)? $", before))
+    return bool(
+        re.search(
+            r"(?:\d[\w%*]*|\b(?:once|twice|times|two|three|four|five))(?: [a-z]+){0,2} $", before
+        )
+    )
 
 
 def stems(text: str) -> frozenset[str]:
@@ -223,8 +282,8 @@ def _stem(word: str) -> str:
 
 def _field_unit(name: str) -> Unit:
     """The unit that a field's name gives: "price cents", "Amount (£)"."""
-    for word in reversed(re.findall(r"[a-z]+|[$€£%]", name.lower())):
-        if word != "min" or " " in name:
+    for word in reversed(re.findall(r"(?<!#)[a-z]+|[$€£%]", _PER.split(name.lower())[0])):
+        if word != "min" or name.lower() != word:
             if unit := _UNITS.get(word) or (len(word) > 3 and _UNITS.get(word.removesuffix("s"))):
                 return unit
     return PLAIN
@@ -251,7 +310,7 @@ def mentions(text: str) -> tuple[Mention, ...]:
             near |= stems(column)
             unit = _field_unit(column) if unit == PLAIN else unit
         elif cell := line.count("|"):
-            column = f"column {cell + 1}"
+            column = f"#{cell}"
         elif unit == PLAIN and n + 1 < len(found) and not found[n + 1].is_moment:
             if _range_pattern().fullmatch(text, mention.end, found[n + 1].start):
                 unit = found[n + 1].unit

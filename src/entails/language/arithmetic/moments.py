@@ -78,6 +78,10 @@ def dates(target: Mention, operands: Sequence[Operand]) -> Iterator[Derivation]:
             else:
                 yield Derivation(Kind.STATED, "", chance, operand.affinity)
             break
+    for operand in _having(operands, ""):
+        if operand.mention.is_ordinal and operand.mention.value == target.day[2]:
+            working = f"the {operand.mention.text} = {target.text}"
+            yield Derivation(Kind.CONVERTED, working, 0.2, operand.affinity / 2, 1)
     spans = [
         operand
         for operand in _having(operands, DURATION)
@@ -119,6 +123,12 @@ def times(target: Mention, operands: Sequence[Operand]) -> Iterator[Derivation]:
                 working = f"{source.text} = {target.text}"
                 yield Derivation(Kind.CONVERTED, working, chance, operand.affinity)
             break
+    for operand in known if target.bound else ():
+        turn = 720 if target.step > 1 else _MINUTES_A_DAY
+        late = (operand.mention.value - target.value + turn / 2) % turn - turn / 2
+        if late and -20 * (target.bound != ">") <= late <= 20 * (target.bound != "<"):
+            working = f"{operand.mention.text} ≈ {target.text}"
+            yield Derivation(Kind.ROUNDED, working, _crowding(len(known), 24), operand.affinity, 1)
     spans = [
         (operand, minutes)
         for operand in _having(operands, DURATION)
@@ -133,6 +143,27 @@ def times(target: Mention, operands: Sequence[Operand]) -> Iterator[Derivation]:
             working = f"{(' + ' if sign > 0 else ' − ').join(terms)} = {target.text}"
             chance = inherited(_crowding(tries, slots), used)
             yield Derivation(Kind.CLOCK, working, chance, fit(used), len(move))
+
+
+def hours(target: Mention, operands: Sequence[Operand]) -> Iterator[Derivation]:
+    """A bare number as a time of day: "from ten until one"."""
+    if target.after in ("at", "by", "from", "until", "till", "to", "before", "after"):
+        for operand in _having(operands, CLOCK):
+            if 0 < target.value <= 12 and (operand.mention.value - 60 * target.value) % 720 == 0:
+                working = f"{operand.mention.text} = {target.text}"
+                yield Derivation(Kind.CONVERTED, working, 0.2, operand.affinity, 0.3)
+
+
+def lengths(given: Sequence[Mention]) -> Iterator[Mention]:
+    """What a rate may be multiplied by: the question's span of time, and its minutes as hours."""
+    ends = [Operand(mention, 0) for mention in given if mention.is_moment]
+    for unit, kind in ((UNITS["hour"], Kind.CLOCK), (UNITS["day"], Kind.DATE)):
+        for found, text, length, _, cost in _gaps(ends[:2], (), unit.factor):
+            if found is kind and cost == 1:
+                yield Mention(0, 0, f"({text})", length, unit)
+    for mention in given:
+        if mention.unit == UNITS["minute"] and mention.value >= 30:
+            yield Mention(0, 0, f"({mention.text} ÷ 60)", mention.value / 60, UNITS["hour"])
 
 
 def _hour(time: Mention) -> str:

@@ -6,10 +6,19 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from entails.language.arithmetic import amounts, groups, moments
-from entails.language.arithmetic.derivation import Derivation, Kind, Operand
-from entails.language.arithmetic.mentions import MONEY, PERCENT, PLAIN, Mention, mentions, stems
-from entails.language.numbers import Unit
+from entails.language.arithmetic import amounts, groups, moments, rows
+from entails.language.arithmetic.derivation import Derivation, Kind, Operand, figure
+from entails.language.arithmetic.mentions import (
+    DURATION,
+    MONEY,
+    PERCENT,
+    PLAIN,
+    RATIO,
+    Mention,
+    mentions,
+    stems,
+)
+from entails.language.numbers import SCALES, UNITS, Unit
 from entails.language.quantities import CLOCK, DATE
 
 
@@ -33,17 +42,25 @@ class _Evidence(NamedTuple):
     series: list[list[Mention]]
     tallies: list[groups.Tally]
     timestamps: list[tuple[Mention, Mention]]
+    words: frozenset[str]
 
 
 _MINOR_UNITS = re.compile(r"(?i)\b(?:in|is) (?:cents|pence|öre|minor)")
-_CONSTANTS = (
-    (12, "12 months", stems("year yearly annual")),
-    (52, "52 weeks", stems("year yearly annual")),
-    (7, "7 days", stems("week weekly")),
-    (100, "100%", frozenset()),
+_SCALE = re.compile(
+    r"(?i)(?:\b(?:in|usd|eur|gbp) |[($€£] ?)(thousand|million|billion)s?\b(?! of [^dpe])"
 )
+_NEXT_DAY = stems("yesterday tomorrow overnight")
+_CONSTANTS = (
+    (12, "12 months", stems("year yearly annual annum"), stems("month")),
+    (4, "4 quarters", stems("year yearly annual annum"), stems("quarter")),
+    (52, "52 weeks", stems("year yearly annual annum"), stems("week weekly")),
+    (7, "7 days", stems("week weekly"), stems("day daily")),
+)
+"""Numbers that go without saying, where both of their periods are spoken of."""
 _ONE_STEP = (Kind.STATED, Kind.CONVERTED)
 _ANSWER_OPERANDS = 40
+_LENIENCE = 0.25
+"""A calculation whose chance passes its affinity by more than this is a coincidence."""
 
 
 @lru_cache(4096)
@@ -54,13 +71,26 @@ def _parse(text: str) -> tuple[tuple[Mention, ...], list[tuple[Mention, Mention]
 
 @lru_cache(64)
 def _read(texts: tuple[str, ...]) -> _Evidence:
-    parsed, whole = [_parse(text) for text in texts], "\n".join(texts)
+    lines = list(rows.worded(texts))
+    parsed, whole = [_parse(line) for line in lines], "\n".join(lines)
     found = [mention for each, _ in parsed for mention in each]
     if _MINOR_UNITS.search(whole):
         cents = Unit(MONEY, 0.01)
         found += [m._replace(unit=cents) for m in found if m.unit == PLAIN and m.value >= 100]
+    found += [
+        m._replace(text=f"{figure(100 * m.value)}%", value=100 * m.value, unit=Unit(PERCENT))
+        for m in found
+        if m.unit == PLAIN and m.column and 0 < m.value < 1
+    ]
+    if scale := _SCALE.search(whole):
+        name = scale[1].lower()
+        found += [
+            m._replace(text=f"{m.text} {name}", value=m.value * SCALES[name], column=f"{m.column} ")
+            for m in found
+            if m.column and m.dimension in ("", MONEY)
+        ]
     stamps = [stamp for _, each in parsed for stamp in each]
-    return _Evidence(found, groups.series(found), groups.tallies(whole), stamps)
+    return _Evidence(found, groups.series(found), groups.tallies(whole), stamps, stems(whole))
 
 
 def _key(mention: Mention) -> object:
@@ -77,6 +107,8 @@ class _Tracer:
         self.evidence = _read(tuple(evidence))
         self.given = _parse(question)[0]
         self.asked, self.said = stems(question), stems(answer)
+        self.words = self.asked | self.said | self.evidence.words
+        self.lengths = [Operand(m, 0.65) for m in moments.lengths(self.given)]
         self.keys = [_key(mention) for mention in self.evidence.mentions]
         self.found: dict[int, Derivation] = {}
 
@@ -103,6 +135,8 @@ class _Tracer:
         for other in range(max(0, number - _ANSWER_OPERANDS), number + _ANSWER_OPERANDS):
             if (how := self.found.get(other)) and other != number:
                 mention = self.targets[other]
+                if _is_article(mention):
+                    continue
                 if _key(mention) == _key(target) and how.kind in _ONE_STEP:
                     continue
                 affinity = 0.5 + 0.4 * 0.8 ** (abs(other - number) - 1)
@@ -114,15 +148,22 @@ class _Tracer:
     def pool(self, number: int, operands: Sequence[Operand]) -> list[Operand]:
         """Each value once, or twice if one text has it twice, so that 5 + 5 needs two fives."""
         target, seen, pool = self.targets[number], {}, []
+        spoken = target.near | self.asked
         constants = [
-            Operand(Mention(0, 0, text, value, PLAIN if words else Unit(PERCENT)), 0.5)
-            for value, text, words in _CONSTANTS
-            if (words & (target.near | self.asked) if words else target.dimension == PERCENT)
+            Operand(Mention(0, 0, text, value, Unit(RATIO)), 0.5 if spoken & (a | b) else 0.25)
+            for value, text, a, b in _CONSTANTS
+            if a & self.words and b & self.words
         ]
+        if target.dimension == DATE and _NEXT_DAY & self.words:
+            constants.append(Operand(Mention(0, 0, "1 day", 1, UNITS["day"]), 0.4))
+        elif target.dimension == PERCENT:
+            constants.append(Operand(Mention(0, 0, "100%", 100, Unit(PERCENT)), 0.5))
+        elif target.dimension != DURATION:
+            constants += self.lengths
         origins = [(o, 0) for o in self.neighbours(number)] + [(o, 2) for o in constants]
         origins += [(o, 1 + 2 * (o.mention in self.given)) for o in operands[:80]]
         for operand, origin in sorted(origins, key=lambda pair: -pair[0].affinity):
-            key = _key(operand.mention)
+            key = _key(operand.mention), operand.mention.dimension
             if key not in seen or (seen[key] == origin and operand.mention.column):
                 seen[key] = -1 if key in seen else origin
                 pool.append(operand)
@@ -134,10 +175,13 @@ class _Tracer:
             return
         yield from amounts.copies(target, [o for o in operands if not o.mention.is_moment])
         if not target.dimension:
-            ordinal = target.text.endswith(("st", "nd", "rd", "th"))
             for operand in operands:
-                if target.value and target.value == operand.mention.day[2 if ordinal else 0]:
+                if (
+                    target.value
+                    and target.value == operand.mention.day[2 if target.is_ordinal else 0]
+                ):
                     yield Derivation(Kind.STATED, "", 0.1, operand.affinity)
+            yield from moments.hours(target, operands)
 
     def moment(self, target: Mention, operands: Sequence[Operand]) -> Iterator[Derivation]:
         return (moments.dates if target.dimension == DATE else moments.times)(target, operands)
@@ -170,10 +214,12 @@ class _Tracer:
             if number not in self.found and sizes.get(number) != len(self.found):
                 sizes[number] = len(self.found)
                 ways = self.work_out(number, self.pool(number, operands[number]))
-                if best := _best([*copies[number], *ways]):
-                    self.found[number] = (
-                        best if best.kind is not Kind.STATED else self.repeat(number)
-                    )
+                ways = (how for how in ways if how.chance < how.affinity + _LENIENCE)
+                best = _best([*copies[number], *ways])
+                if best and best.kind is Kind.STATED:
+                    best = self.repeat(number)
+                if best:
+                    self.found[number] = best
         for number in stated:
             named = [o for o in self.pool(number, operands[number]) if o.named and not o.doubt]
             own = _key(self.targets[number])
@@ -189,6 +235,11 @@ class _Tracer:
         return _best(how for n, how in self.found.items() if _key(self.targets[n]) == own)
 
 
+def _is_article(mention: Mention) -> bool:
+    """A bare "one" is more often an article ("one reviewer said") than a count."""
+    return mention.text.lower() == "one"
+
+
 def _best(derivations: Iterable[Derivation]) -> Derivation | None:
     return max(derivations, key=lambda how: how.plausibility, default=None)
 
@@ -202,4 +253,5 @@ def trace(answer: str, evidence: Sequence[str], question: str | None = None) -> 
         if (how := found.get(number))
         else Trace(target.start, target.end, Kind.ABSENT)
         for number, target in enumerate(tracer.targets)
+        if number in found or not _is_article(target)
     ]
