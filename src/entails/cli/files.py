@@ -1,7 +1,7 @@
 """The commands that take files of pairs: predict, evaluate, train and reproduce."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain, tee
 from pathlib import Path
 from typing import Annotated
@@ -11,16 +11,19 @@ import typer
 import entails
 from entails.cli import options
 from entails.cli.output import BadRows, print_json, progress, require_writable, say, write_page
+from entails.cli.pipes import reader_has_left
 from entails.core.errors import InputError
+from entails.core.resources import DEFAULT
 
 
+@options.grouped
 def predict(
     pairs_file: options.PairsFile,
     output: Annotated[
         str | None,
         typer.Option("--output", "-o", help="Write here. An interrupted run then resumes."),
     ] = None,
-    model: options.Model = "base",
+    model: options.Model = DEFAULT,
     format: Annotated[
         str | None,
         typer.Option(help="jsonl, json, csv, tsv, xlsx, parquet or run; else by the extension."),
@@ -30,17 +33,9 @@ def predict(
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
     explain: options.Explain = False,
-    threshold: options.Threshold = None,
-    threads: options.Threads = None,
-    precision: options.Precision = "int8",
-    device: options.Device = "cpu",
-    text_column: options.Column = None,
-    hypothesis_column: options.Column = None,
-    label_column: options.Column = None,
-    id_column: options.Column = None,
-    question_column: options.Column = None,
-    sheet: options.Column = None,
-    labels: options.Labels = None,
+    *,
+    judging: options.Judging,
+    columns: options.Columns,
 ) -> None:
     """Judge every pair of a file, in order."""
     from entails.encoder.runner import Runtime
@@ -54,23 +49,13 @@ def predict(
     output = None if output == "-" else output
     require_writable(output, pairs_file)
     kind = format_of(output, format)
-    layout = options.layout(
-        labels,
-        text=text_column,
-        hypothesis=hypothesis_column,
-        label=label_column,
-        id=id_column,
-        question=question_column,
-        sheet=sheet,
-    )
+    layout = columns.layout()
     source = PairFile(pairs_file, layout, gold=False)
-    judge = entails.load(
-        model, threshold=threshold, threads=threads, precision=precision, device=device
-    )
+    judge = judging.load(model)
     workers = (
         ClusterWorkers(judge, scheduler, explain)
         if scheduler
-        else LocalWorkers(judge, Runtime(threads).cores, explain)
+        else LocalWorkers(judge, Runtime(judging.threads).cores, explain)
     )
     bad = BadRows()
     with workers, ExitStack() as stack:
@@ -85,24 +70,24 @@ def predict(
                 bad.add(message)
             if update and run.rows:
                 update(run.rows, source.expected_rows)
+            if reader_has_left():
+                raise BrokenPipeError
 
         run = Run(source, workers, kind, report)
         if output:
-            settings = {"model": fingerprint(judge), "version of entails": entails.__version__}
-            run.to_file(
-                output, settings | {"choice of options": repr((layout, explain))}, restart=restart
-            )
+            chosen = repr((layout, explain, judge.citations))
+            settings = {"model": fingerprint(judge), "choice of options": chosen}
+            run.to_file(output, settings, restart=restart)
         else:
-            try:
+            with suppress(BrokenPipeError):  # The reader has all that it wants.
                 run.to_stream(sys.stdout.buffer)
-            except BrokenPipeError:  # The reader has all that it wants.
-                return
     if output:
         say(f"Wrote {run.rows:,} rows to {output}")
     if run.errors:
         raise InputError(f"{run.errors:,} of {run.rows:,} rows could not be judged.")
 
 
+@options.grouped
 def evaluate(
     pairs_file: options.PairsFile,
     model: Annotated[
@@ -111,24 +96,16 @@ def evaluate(
             "--model",
             "-m",
             envvar="ENTAILS_MODEL",
-            help=f"{options.MODEL_HELP} Repeat it to compare. Unless set: base.",
+            help=f"{options.MODEL_HELP} Repeat it to compare. Unless set: {DEFAULT}.",
         ),
     ] = None,
     json: options.Json = False,
     html: options.Html = None,
-    threshold: options.Threshold = None,
-    threads: options.Threads = None,
-    precision: options.Precision = "int8",
-    device: options.Device = "cpu",
-    text_column: options.Column = None,
-    hypothesis_column: options.Column = None,
-    label_column: options.Column = None,
-    id_column: options.Column = None,
+    *,
+    judging: options.Judging,
+    columns: options.Columns,
     group_column: options.Column = None,
     doc_column: options.Column = None,
-    question_column: options.Column = None,
-    sheet: options.Column = None,
-    labels: options.Labels = None,
 ) -> None:
     """Score one judge on labelled pairs, or compare several."""
     from entails.encoder.runner import Runtime
@@ -138,39 +115,27 @@ def evaluate(
     from entails.tables.pair_files import PairFile
 
     require_writable(html, pairs_file)
-    layout = options.layout(
-        labels,
-        text=text_column,
-        hypothesis=hypothesis_column,
-        label=label_column,
-        id=id_column,
-        group=group_column,
-        doc=doc_column,
-        question=question_column,
-        sheet=sheet,
-    )
+    layout = columns.layout(group=group_column, doc=doc_column)
     source = PairFile(pairs_file, layout)
-    judges = [
-        entails.load(name, threshold=threshold, threads=threads, precision=precision, device=device)
-        for name in model or ["base"]
-    ]
+    judges = [judging.load(name) for name in model or [DEFAULT]]
     tally, bad = Tally(judges), BadRows()
     copies = tee((row for row in source if not row.pair or tally.scoreable(row.pair)), len(judges))
     with ExitStack() as stack, progress("Judging") as update:
         streams = [
             chain.from_iterable(
-                judge_rows(rows, stack.enter_context(LocalWorkers(judge, Runtime(threads).cores)))
+                judge_rows(
+                    rows, stack.enter_context(LocalWorkers(judge, Runtime(judging.threads).cores))
+                )
             )
             for judge, rows in zip(judges, copies, strict=True)
         ]
         for done, judged in enumerate(zip(*streams, strict=True), 1):
-            row, first = judged[0]
-            if row.pair and not isinstance(first, str):
-                tally.add(
-                    row.pair, [verdict for _, verdict in judged if not isinstance(verdict, str)]
-                )
+            row, outcomes = judged[0][0], [outcome for _, outcome in judged]
+            verdicts = [outcome for outcome in outcomes if not isinstance(outcome, str)]
+            if row.pair and len(verdicts) == len(judges):
+                tally.add(row.pair, verdicts)
             else:
-                bad.add(str(first))
+                bad.add(next(outcome for outcome in outcomes if isinstance(outcome, str)))
             update(done + tally.unlabelled, source.expected_rows)
     tally.errors = bad.count
     evaluation = tally.result()
@@ -191,10 +156,11 @@ def evaluate(
         )
 
 
+@options.grouped
 def train(
     pairs_files: Annotated[list[str], typer.Argument(help="Files of labelled pairs.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the judge.")],
-    model: options.Model = "base",
+    model: options.Model = DEFAULT,
     members: Annotated[
         list[str] | None,
         typer.Option(
@@ -209,18 +175,10 @@ def train(
     folds: Annotated[int, typer.Option(help="Folds of cross-validation.")] = 10,
     seed: Annotated[int, typer.Option(min=0, help="Seed for drawing the folds.")] = 0,
     json: options.Json = False,
-    threshold: options.Threshold = None,
-    threads: options.Threads = None,
-    precision: options.Precision = "int8",
-    device: options.Device = "cpu",
-    text_column: options.Column = None,
-    hypothesis_column: options.Column = None,
-    label_column: options.Column = None,
-    id_column: options.Column = None,
+    *,
+    running: options.Running,
+    columns: options.Columns,
     doc_column: options.Column = None,
-    question_column: options.Column = None,
-    sheet: options.Column = None,
-    labels: options.Labels = None,
 ) -> None:
     """Refit a model's recipe on your labelled pairs."""
     from dataclasses import replace
@@ -229,24 +187,13 @@ def train(
     from entails.tables.pair_files import PairFile
 
     require_replaceable(output)
-    layout = options.layout(
-        labels,
-        text=text_column,
-        hypothesis=hypothesis_column,
-        label=label_column,
-        id=id_column,
-        doc=doc_column,
-        question=question_column,
-        sheet=sheet,
-    )
+    layout = columns.layout(doc=doc_column)
     pairs = []
     for row in chain.from_iterable(PairFile(path, layout) for path in pairs_files):
         if row.pair is None:
             raise InputError(row.error)
         pairs.append(replace(row.pair, id=f"{row.id} ({row.place})"))
-    start = entails.load(
-        model, threshold=threshold, threads=threads, precision=precision, device=device
-    )
+    start = running.load(model)
     names = [name.strip() for entry in members or () for name in entry.split(",")]
     with progress("Measuring") as update:
         result = entails.train(

@@ -12,6 +12,7 @@ import typer
 import entails
 from entails.cli import files, serve, texts
 from entails.cli.output import say
+from entails.cli.pipes import forgiving
 from entails.core.errors import EntailsError
 
 app = typer.Typer(
@@ -47,6 +48,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Loading the lexicons makes many objects and no garbage.
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    sys.stdout, sys.stderr = forgiving(sys.stdout), forgiving(sys.stderr, by_line=True)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -54,14 +56,14 @@ def main() -> None:
             app(texts.shield_dashes(sys.argv[1:]), prog_name="entails")
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (SystemExit, KeyboardInterrupt):
+        raise
     except (EntailsError, OSError) as error:
         say(f"Error: {error}")
         sys.exit(2)
     except MemoryError:
         say("Error: there is not enough memory for this input.")
         sys.exit(2)
-    except Exception:  # A fault of ours. Exit 1 would read as "a claim is not supported".
+    except BaseException:  # A fault of ours. Exit 1 would read as "a claim is not supported".
         sys.excepthook(*sys.exc_info())
         sys.exit(2)

@@ -1,12 +1,13 @@
 """What commands write besides their tables: JSON, pages, messages and progress."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from entails.core.errors import InputError
+from entails.core.errors import EntailsError, InputError
 
 
 def say(message: str) -> None:
@@ -31,10 +32,20 @@ def require_writable(output: str | None, *inputs: str) -> None:
             raise InputError(
                 f"{output} cannot be written: give a file's name in a folder that exists."
             )
+        if os.path.exists(output) and not os.access(output, os.W_OK):
+            raise InputError(f"{output} is read-only. Choose another name.")
 
 
 def write_page(output: str, page: str) -> None:
-    Path(output).write_bytes(page.encode(errors="replace"))
+    from entails.runs.replacing import replacing
+
+    try:
+        with replacing(output) as file:
+            file.write(page.encode(errors="replace"))
+    except OSError as error:
+        raise EntailsError(
+            f"{output} could not be written ({error.strerror or error}), and is as it was."
+        ) from error
     say(f"Wrote {output}")
 
 

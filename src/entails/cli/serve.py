@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-import entails
 from entails.cli import options
 from entails.core.errors import MissingExtraError
+from entails.core.resources import DEFAULT
 
 
+@options.grouped
 def serve(
-    model: options.Model = "base",
+    model: options.Model = DEFAULT,
     host: Annotated[
         str, typer.Option(help="Any but loopback needs --api-key or --no-auth.")
     ] = "127.0.0.1",
@@ -29,10 +30,8 @@ def serve(
     max_body: Annotated[int, typer.Option(min=1, help="Bytes in a request.")] = 16_000_000,
     max_batch: Annotated[int, typer.Option(min=1, help="Pairs in a request.")] = 32,
     max_queue: Annotated[int, typer.Option(min=1, help="Requests at once.")] = 128,
-    threshold: options.Threshold = None,
-    threads: options.Threads = None,
-    precision: options.Precision = "int8",
-    device: options.Device = "cpu",
+    *,
+    judging: options.Judging,
 ) -> None:
     """Serve the HTTP API, and a page to try it on."""
     try:
@@ -42,7 +41,5 @@ def serve(
         raise MissingExtraError("entails serve", "serve") from error
 
     policy = Policy(api_key or None, tuple(allow_host or ()), max_body, max_batch, max_queue)
-    judge = entails.load(
-        model, threshold=threshold, threads=threads, precision=precision, device=device
-    )
+    judge = judging.load(model)
     run(judge, host, port, policy, no_auth=no_auth)

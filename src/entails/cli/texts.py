@@ -8,7 +8,9 @@ import typer
 import entails
 from entails.cli import options
 from entails.cli.output import print_json, require_writable, write_page
+from entails.cli.sources import sources_for
 from entails.core.errors import InputError
+from entails.core.resources import DEFAULT
 
 Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
 Hypothesis = Annotated[str, typer.Argument(help="The statement to judge, or - for standard input.")]
@@ -36,23 +38,20 @@ def _texts(*arguments: str) -> list[str]:
     return texts
 
 
+@options.grouped
 def judge(
     text: Text,
     hypothesis: Hypothesis,
-    model: options.Model = "base",
+    model: options.Model = DEFAULT,
     json: options.Json = False,
     explain: options.Explain = False,
     question: options.Question = None,
-    threshold: options.Threshold = None,
-    threads: options.Threads = None,
-    precision: options.Precision = "int8",
-    device: options.Device = "cpu",
+    *,
+    judging: options.Judging,
 ) -> None:
     """Say whether TEXT entails HYPOTHESIS."""
     text, hypothesis = _texts(text, hypothesis)
-    loaded = entails.load(
-        model, threshold=threshold, threads=threads, precision=precision, device=device
-    )
+    loaded = judging.load(model)
     verdict = loaded.judge(text, hypothesis, question=question, explain=explain)
     if json:
         print_json(verdict.to_dict())
@@ -62,6 +61,7 @@ def judge(
         print_judgement(verdict)
 
 
+@options.grouped
 def check(
     answer_file: Annotated[str, typer.Argument(help="The answer or summary; - is standard input.")],
     source: Annotated[
@@ -72,15 +72,13 @@ def check(
             help="Text, Markdown, HTML, JSON, CSV, PDF or docx, or a folder. Repeat it for more.",
         ),
     ],
-    model: options.Model = "base",
+    model: options.Model = DEFAULT,
     json: options.Json = False,
     html: options.Html = None,
     explain: options.Explain = False,
     question: options.Question = None,
-    threshold: options.Threshold = None,
-    threads: options.Threads = None,
-    precision: options.Precision = "int8",
-    device: options.Device = "cpu",
+    *,
+    judging: options.Judging,
 ) -> None:
     """Check each claim of an answer against its sources. Exits 1 if one is not supported."""
     from dataclasses import replace
@@ -89,11 +87,9 @@ def check(
 
     _require_one_stdin(answer_file, *source)
     answer = read_document(answer_file).text
-    documents = entails.read_sources(*source, leaving_out=[answer_file])
+    documents = sources_for(answer, answer_file, source, html)
     require_writable(html, answer_file, *(str(document.file) for document in documents))
-    loaded = entails.load(
-        model, threshold=threshold, threads=threads, precision=precision, device=device
-    )
+    loaded = judging.load(model)
     verdict = loaded.check(answer, documents, question=question, explain=explain or bool(html))
     if html:
         from entails.report.pages import check_page
@@ -101,7 +97,8 @@ def check(
         write_page(html, check_page(verdict, answer, documents, loaded.name))
     if not explain:
         verdict = replace(
-            verdict, claims=tuple(replace(claim, members=()) for claim in verdict.claims)
+            verdict,
+            claims=tuple(replace(claim, members=(), working=()) for claim in verdict.claims),
         )
     if json:
         print_json(verdict.to_dict())

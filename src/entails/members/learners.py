@@ -146,5 +146,6 @@ def _logistic(
 ) -> tuple[Matrix, float]:
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression(C=c, max_iter=2000).fit(rows, yes, weights)
+    # Weighing the rows by c is the same as C=c, which scikit-learn 1.10 deprecates.
+    model = LogisticRegression(max_iter=2000).fit(rows, yes, c * weights)
     return model.coef_[0], float(model.intercept_[0])

@@ -1,58 +1,67 @@
 """Workers on a Dask cluster. They need the same entails, and no shared disk."""
 
+import hashlib
 import logging
 import threading
-import uuid
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import entails
 from entails.core.errors import EntailsError, MissingExtraError
 from entails.core.pairs import Pair
 from entails.encoder.checkpoints import Checkpoint
 from entails.members.neural import OnEncoder
 from entails.pipeline.judge import Judge
+from entails.runs.version import exact_version
 from entails.runs.workers import Judged, Pending, judge_chunk
 
 _UNPACKING = threading.Lock()
+
+
+class _Folder:
+    """A checkpoint's files. Their digest names them on a worker, which builds their graph once."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.name = Path(checkpoint.name).name
+        self.files = {file.name: file.read_bytes() for file in checkpoint.files()}
+        digests = {name: hashlib.sha256(held).hexdigest() for name, held in self.files.items()}
+        self.digest = hashlib.sha256(ascii(digests).encode()).hexdigest()[:32]
+
+    def unpack(self, scratch: Path) -> Checkpoint:
+        folder = scratch / f"entails-{self.digest}" / self.name
+        with _UNPACKING:
+            if not folder.exists():
+                draft = folder.with_name(f"{self.name}.partial")
+                draft.mkdir(parents=True, exist_ok=True)
+                for name, content in self.files.items():
+                    (draft / name).write_bytes(content)
+                draft.rename(folder)
+        return Checkpoint(str(folder.resolve()), self.digest)
 
 
 class _Parcel:
     """A judge, with the files of any checkpoint that only this machine has."""
 
     def __init__(self, judge: Judge) -> None:
-        self.version, self.key = entails.__version__, uuid.uuid4().hex
+        self.version = exact_version()
         # Fresh copies of the members leave behind the encoders that they have found here.
         members = (replace(m) if isinstance(m, OnEncoder) else m for m in judge.members)
         self.judge = replace(judge, members=tuple(members))
-        folders = {Path(m.checkpoint.name) for m in judge.members if isinstance(m, OnEncoder)}
-        wanted = (".json", ".safetensors", ".model", ".txt")
-        self.files = {
-            str(folder): {f.name: f.read_bytes() for f in folder.iterdir() if f.suffix in wanted}
-            for folder in sorted(folders)
-            if folder.is_dir()
-        }
+        checkpoints = {m.checkpoint for m in judge.members if isinstance(m, OnEncoder)}
+        self.folders = {c: _Folder(c) for c in checkpoints if Path(c.name).is_dir()}
 
     def unpack(self, scratch: Path, threads: int) -> Judge:
-        if self.version != entails.__version__:
+        if self.version != exact_version():
             raise EntailsError(
-                f"A worker has entails {entails.__version__}. Install {self.version} on it."
+                f"A worker has entails {exact_version()}, and this run has {self.version}. "
+                "Install the same code on both, and start the worker again."
             )
-        places = {}
-        for number, (name, files) in enumerate(self.files.items()):
-            places[name] = folder = scratch / f"entails-{self.key}-{number}"
-            with _UNPACKING:
-                if not folder.exists():
-                    folder.mkdir(parents=True)
-                    for file, content in files.items():
-                        (folder / file).write_bytes(content)
 
         def settled(member: OnEncoder) -> Any:
-            place = places.get(member.checkpoint.name)
+            folder = self.folders.get(member.checkpoint)
             runtime = replace(member.runtime, threads=member.runtime.threads or threads)
-            checkpoint = Checkpoint(str(place)) if place else member.checkpoint
+            checkpoint = folder.unpack(scratch) if folder else member.checkpoint
             return replace(member, checkpoint=checkpoint, runtime=runtime)
 
         members = (settled(m) if isinstance(m, OnEncoder) else m for m in self.judge.members)

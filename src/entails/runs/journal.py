@@ -12,6 +12,7 @@ from typing import IO, Any, cast
 from filelock import FileLock, Timeout
 
 from entails.core.errors import InputError
+from entails.runs.replacing import replacing
 from entails.tables.pair_files import Row
 from entails.tables.results import WRITERS, Result, json_line
 
@@ -116,14 +117,7 @@ class Journal(ExitStack):
         self.rows += len(lines)
 
     def finish(self, kind: str) -> None:
-        draft = self.output.with_name(f".{self.output.name}.writing")
-        try:
-            with draft.open("wb") as file:
-                write_results(self.results, file, kind, zipped=self.output.suffix == ".gz")
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.output)
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(self.output) as file:
+            write_results(self.results, file, kind, zipped=self.output.suffix.lower() == ".gz")
         self._file.close()
         self.path.unlink()

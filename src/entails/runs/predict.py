@@ -1,7 +1,6 @@
 """Judge every row of a file, to a stream or to a file whose run can be resumed."""
 
 import os
-import stat
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -11,6 +10,8 @@ from typing import IO, Any
 
 from entails.core.errors import EntailsError, InputError
 from entails.runs.journal import Journal, file_digest, write_results
+from entails.runs.replacing import is_device
+from entails.runs.version import exact_version
 from entails.runs.workers import Workers, judge_rows
 from entails.tables.pair_files import PairFile, Row
 from entails.tables.results import WRITERS, Result
@@ -52,6 +53,8 @@ class Run:
             self.report(self, messages)
 
     def to_stream(self, stream: IO[bytes]) -> None:
+        if self.kind in ("xlsx", "parquet") and stream.isatty():
+            raise InputError(f"A terminal cannot show {self.kind}. Name a file with --output.")
         if self.kind == "jsonl":
             for results in self._chunks(iter(self.source)):
                 WRITERS[self.kind](results.__iter__, stream)
@@ -69,11 +72,12 @@ class Run:
     def to_file(self, output: str, settings: dict[str, Any], *, restart: bool) -> None:
         """``settings`` holds all that decides the results; a run resumes only if it is the same."""
         require_distinct(output, self.source.path)
-        if os.path.exists(output) and not stat.S_ISREG(os.stat(output).st_mode):
+        if is_device(output):
             with open(output, "wb") as device:
                 self.to_stream(device)
             return
-        settings = settings | {"input": file_digest(self.source.path)}
+        settings = {"version of entails": exact_version()} | settings
+        settings["input"] = file_digest(self.source.path)
         with Journal(Path(output).resolve(), settings, restart=restart) as journal:
             rows = iter(self.source)
             journal.skip_done(rows)

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -16,6 +17,7 @@ from entails.core.pairs import Pair
 from entails.core.verdict import Verdict
 from entails.members.neural import OnEncoder
 from entails.pipeline.judge import Judge
+from entails.runs.faults import PairFaultError, apart, warm_up
 from entails.tables.pair_files import Row
 
 Judged = tuple[list[Verdict | InputError], float]
@@ -26,6 +28,7 @@ _SECONDS = 3.0
 _MOST_ROWS, _MOST_CHARACTERS = 512, 4_000_000
 _FEWEST_CHARACTERS = 2000  # A chunk that had to load the model must not shrink the next ones.
 _WORTH_PROCESSES = 2000
+_MOST_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more.
 
 
 class Pending(Protocol):
@@ -43,7 +46,10 @@ class Workers(Protocol):
 
 def judge_chunk(judge: Judge, pairs: list[Pair], explain: bool) -> Judged:
     started = time.perf_counter()
-    return list(judge.try_many(pairs, explain=explain)), time.perf_counter() - started
+    outcomes = apart(lambda some: list(judge.try_many(some, explain=explain)), pairs)
+    if any(isinstance(outcome, PairFaultError) for outcome in outcomes):
+        warm_up(judge)  # If this fails too, the fault is not the rows', and it ends the run.
+    return outcomes, time.perf_counter() - started
 
 
 def _start_process() -> None:
@@ -62,6 +68,7 @@ class LocalWorkers(ExitStack):
     def __init__(self, judge: Judge, cores: int, explain: bool = False) -> None:
         super().__init__()
         self._judge, self._explain = judge, explain
+        cores = min(cores, _MOST_ON_WINDOWS) if sys.platform == "win32" else cores
         self._processes = 1 if any(isinstance(m, OnEncoder) for m in judge.members) else cores
         self._pool: ProcessPoolExecutor | None = None
         self._submitted = 0
@@ -87,7 +94,7 @@ def _size(row: Row) -> int:
     if row.pair is None:
         return 100
     texts: Any = [row.pair.text] if isinstance(row.pair.text, str) else row.pair.text
-    return sum(map(len, texts)) + 4 * len(row.pair.hypothesis)
+    return sum(len(getattr(text, "text", text)) for text in texts) + 4 * len(row.pair.hypothesis)
 
 
 def judge_rows(rows: Iterable[Row], workers: Workers) -> Iterator[list[tuple[Row, Verdict | str]]]:

@@ -1,10 +1,7 @@
 """Which column is which, and how a row's cells become a ``Pair``."""
 
-import ast
-import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,6 +9,7 @@ from typing import Any, NamedTuple
 from entails.core.errors import InputError
 from entails.core.labels import Label, label_named
 from entails.core.pairs import Pair
+from entails.tables.cells import ranges_of, sources_of, text_of, unpacked
 
 _LISTS = "contexts retrievedcontexts retrievalcontext sources passages documents"
 # For each role, the usual names in tiers. A lower tier counts only if no higher one is there.
@@ -49,7 +47,7 @@ class Record(NamedTuple):
 
 
 class AmbiguousInputError(InputError):
-    """A fault of the whole file, not of one row."""
+    """A fault of the whole file, unless earlier rows were read without it."""
 
 
 def _key(name: str) -> str:
@@ -142,38 +140,12 @@ def roles(layout: Layout, names: tuple[str, ...]) -> dict[str, str]:
     return found
 
 
-def _string(value: Any, what: str) -> str:
-    if value is None or isinstance(value, list | dict):
-        raise InputError(
-            f"the {what} is {'empty' if not value else 'a list or an object, not text'}."
-        )
-    return str(value)
-
-
-def _source(value: Any) -> str:
-    if isinstance(value, dict):  # A retrieved passage with its metadata, or a record.
-        passage = value.get("page_content") or value.get("text") or value.get("content")
-        return (
-            passage
-            if isinstance(passage, str)
-            else json.dumps(value, ensure_ascii=False, default=str)
-        )
-    return _string(value, "text")
-
-
-def _sources(column: str, value: Any) -> str | list[str]:
-    if isinstance(value, str) and value.startswith(("['", '["')) and _key(column) in _LISTS.split():
-        # A list in a table's cell, as JSON or as Python prints it.
-        for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, RecursionError, MemoryError):
-                return list(map(_source, parse(value)))
-    if isinstance(value, list):
-        return [_source(item) for item in value]
-    return (
-        json.dumps(value, ensure_ascii=False, default=str)
-        if isinstance(value, dict)
-        else _source(value)
-    )
+def _ranges(cells: dict[str, Any], hypothesis: str) -> dict[str, Any]:
+    return {
+        _key(name): ranges_of(value, name, hypothesis)
+        for name, value in cells.items()
+        if name.strip().lower() in ("spans", "asides")
+    }
 
 
 def pair_of(cells: dict[str, Any], layout: Layout, number: int, *, gold: bool) -> Pair:
@@ -184,9 +156,12 @@ def pair_of(cells: dict[str, Any], layout: Layout, number: int, *, gold: bool) -
         for role in ("id", "group", "doc", "question")
         if values.get(role) not in (None, "")
     }
+    is_list = _key(columns["text"]) in _LISTS.split()
+    sources = sources_of(unpacked(values["text"]) if is_list else values["text"])
+    hypothesis = text_of(values["hypothesis"], "hypothesis")
     return Pair(
-        _sources(columns["text"], values["text"]),
-        _string(values["hypothesis"], "hypothesis"),
+        sources,
+        hypothesis,
         layout.gold(values.get("label")) if gold else None,
-        **{"id": str(number)} | optional,
+        **{"id": str(number)} | optional | (_ranges(cells, hypothesis) if gold else {}),
     )

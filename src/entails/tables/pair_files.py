@@ -42,7 +42,7 @@ class PairFile:
         self.gold = gold
         self.expected_rows: int | None = None
         """An estimate that improves as the file is read; None for a pipe."""
-        self._counted = False
+        self._counted = self._understood = False
 
     def _expect(self, rows: int) -> None:
         self.expected_rows, self._counted = rows or None, True
@@ -85,10 +85,11 @@ class PairFile:
         try:
             if not problem:
                 pair = pair_of(record.cells, self.layout, number, gold=self.gold)
+                self._understood |= pair.label is not None or not self.gold
                 return Row(str(pair.id), record.place, record.cells, pair)
-        except AmbiguousInputError as error:
-            raise InputError(f"{record.place}: {error}") from None
         except InputError as error:
+            if isinstance(error, AmbiguousInputError) and not self._understood:
+                raise InputError(f"{record.place}: {error}") from None
             problem = str(error)
         named = [record.cells[name] for name in self.layout.candidates("id", list(record.cells))]
         identifier = next((str(value) for value in named if value not in (None, "")), str(number))

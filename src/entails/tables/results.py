@@ -3,8 +3,12 @@
 import csv
 import io
 import json
+import os
 import re
+import stat
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import fields as fields_of
 from datetime import datetime
 from importlib.util import find_spec
 from itertools import islice
@@ -12,6 +16,8 @@ from pathlib import PurePath
 from typing import IO, Any, NamedTuple
 
 from entails.core.errors import InputError, MissingExtraError
+from entails.core.labels import Label
+from entails.core.verdict import Verdict
 
 
 class Result(NamedTuple):
@@ -24,11 +30,19 @@ class Result(NamedTuple):
 Results = Callable[[], Iterable[Result]]
 """Tables go through the results twice: for the columns, then for the rows."""
 
-_SUFFIXES = {".ndjson": "jsonl", ".txt": "run"}
+_SUFFIXES = {".ndjson": "jsonl", ".txt": "run", ".tab": "tsv", ".pq": "parquet"}
+_UNWRITTEN = (
+    "html htm xml md pdf doc docx xls xlsm xlsb ods yaml yml toml arrow feather avro orc h5 npy "
+    "npz pkl pickle db sqlite zip tar tgz bz2 xz zst 7z"
+).split()
+"""Extensions that promise a format which is not written here."""
 _OURS = frozenset(
-    "id label entailed score probabilities claims set_aside error p_entailment p_neutral "
-    "p_contradiction p_not_entailment weakest_claim evidence".split()
+    [field.name for field in fields_of(Verdict)]
+    + [f"p_{label}" for label in Label]
+    + ["error", "weakest_claim", "evidence", "marks", "miscited"]
 )
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
+_RAW_IN_JSON = re.compile(r"[\x7f-\x9f]")
 _FORMULA = re.compile(r"[\t\r]|\s*[=@＝＠]|\s*[-+－＋](?![\d.,]*$)")
 _XLSX_CELL, _XLSX_ROWS = 32_767, 1_048_576
 
@@ -46,29 +60,47 @@ def _own(result: Result) -> dict[str, Any]:
 
 
 def json_line(value: Any) -> bytes:
-    """A lone surrogate, which UTF-8 cannot hold, comes out as its JSON escape."""
-    return (
-        json.dumps(value, ensure_ascii=False, default=str).encode(errors="backslashreplace") + b"\n"
-    )
+    """Control characters, and lone surrogates, which UTF-8 cannot hold, come out as escapes."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text.encode(errors="backslashreplace") + b"\n"
+
+
+def _joined(parts: Iterable[dict[str, Any]]) -> str:
+    return " … ".join(part["text"] for part in parts)
 
 
 def _flat(result: Result) -> dict[str, Any]:
     fields = result.fields
     row = {"id": fields["id"], **_own(result)}
     if "error" in fields:
-        row["error"] = fields["error"]
-    else:
-        weakest = min(fields["claims"], key=lambda claim: claim["score"])
-        row |= {name: fields[name] for name in ("label", "entailed", "score")}
-        row |= {f"p_{label}": value for label, value in fields["probabilities"].items()}
-        row["weakest_claim"] = weakest["text"]
-        row["evidence"] = " … ".join(evidence["text"] for evidence in weakest["evidence"])
-    return row
+        return row | {"error": fields["error"]}
+    claims = fields["claims"]
+    weakest: dict[str, Any] = min(
+        claims,
+        key=lambda claim: (claim["label"] == Label.ENTAILMENT, claim["score"]),
+        default={"text": "", "evidence": []},
+    )
+    row |= {name: fields[name] for name in ("label", "entailed", "score")}
+    row |= {f"p_{label}": value for label, value in fields["probabilities"].items()}
+    row["weakest_claim"] = weakest["text"]
+    row["evidence"] = _joined(weakest["evidence"])
+    row["marks"] = _joined(mark for claim in claims for mark in claim["marks"])
+    row["miscited"] = _joined(claim for claim in claims if claim["miscited"])
+    return row | {name: v for name, v in fields.items() if not isinstance(v, list | dict)}
 
 
 def _text(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text.encode(errors="backslashreplace").decode()
+
+
+def _text_for(file: IO[bytes]) -> Callable[[Any], str]:
+    """A file gets text as it is. A pipe may end at a terminal, so it gets no control character."""
+    with suppress(OSError):
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            return _text
+    return lambda value: _CONTROL.sub(lambda match: ascii(match[0])[1:-1], _text(value))
 
 
 class _Column:
@@ -114,8 +146,10 @@ def _json(results: Results, file: IO[bytes]) -> None:
 
 
 def _delimited(results: Results, file: IO[bytes], separator: str = ",") -> None:
+    spell = _text_for(file)
+
     def inert(value: Any) -> str:
-        text = "" if value is None else _text(value)
+        text = "" if value is None else spell(value)
         return f"'{text}" if isinstance(value, str) and _FORMULA.match(text) else text
 
     columns = _columns(results)
@@ -198,10 +232,11 @@ def _parquet(results: Results, file: IO[bytes]) -> None:
 def _run(results: Results, file: IO[bytes]) -> None:
     """Surest entailment first. The format has no place for a row that could not be judged."""
     judged = [(-f["score"], f["id"], f["entailed"]) for f, _ in results() if "error" not in f]
+    spell = _text_for(file)
     file.write(b"ranked: yes\n")
     for _, identifier, entailed in sorted(judged, key=lambda row: row[0]):
         file.write(
-            f"{'_'.join(_text(identifier).split())} {'YES' if entailed else 'NO'}\n".encode()
+            f"{spell('_'.join(_text(identifier).split()))} {'YES' if entailed else 'NO'}\n".encode()
         )
 
 
@@ -220,6 +255,13 @@ def format_of(output: str | None, chosen: str | None) -> str:
     """The chosen format, or else the one that the extension names, or else JSON Lines."""
     suffix = PurePath((output or "").lower().removesuffix(".gz")).suffix
     implied = _SUFFIXES.get(suffix, suffix[1:])
+    if not chosen and implied in _UNWRITTEN:
+        raise InputError(
+            f"Results are not written as {suffix}. End the name in .jsonl, .json, .csv, .tsv, "
+            ".xlsx or .parquet, or choose with --format."
+            + " For a page, use 'entails audit' with --html."
+            * implied.startswith("htm")
+        )
     kind = chosen.lower() if chosen else implied if implied in WRITERS else "jsonl"
     if kind not in WRITERS:
         raise InputError(f"There is no format '{chosen}'. Use one of: {', '.join(WRITERS)}.")
