@@ -164,7 +164,6 @@ def test_a_bad_pair_raises_in_its_turn(classic):
     [
         ("", "It rains.", "text is empty"),
         ("It rains.", "?!", "has no words"),
-        ([], "It rains.", "no sources"),
         (["It rains.", " "], "It rains.", "Source 2 is empty"),
         (None, "It rains.", "must be a string"),
         ("Сегодня идёт дождь.", "It rains.", "Latin script"),

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from entails.core.labels import Label
     from entails.core.pairs import Case, Pair
     from entails.core.verdict import Claim, Evidence, Verdict
+    from entails.documents.document import Document
     from entails.documents.files import read_sources
     from entails.evaluation.metrics import evaluate
-    from entails.evidence.index import Document, Sources
+    from entails.evidence.index import Sources
     from entails.features.paper import pair_features
     from entails.members.function import FunctionMember
     from entails.members.protocol import Member
@@ -53,7 +54,8 @@ __all__ = [
 _HOMES = {
     "core.errors": "EntailsError InputError ModelError",
     "evaluation.metrics": "evaluate",
-    "evidence.index": "Document Sources",
+    "documents.document": "Document",
+    "evidence.index": "Sources",
     "features.paper": "pair_features",
     "documents.files": "read_sources",
     "tables.pair_files": "read_pairs",

@@ -77,11 +77,14 @@ class _Splitter:
         elif block.kind is Kind.TABLE_HEADER:
             self.set_aside(block.start, block.end, "heading")
         elif block.kind is Kind.ROW:
-            for statement in row_statements(raw, block.columns):
-                if statement == cells(raw)[0]:  # A row of one cell heads the rows below it.
+            for statement in row_statements(self.text, block):
+                if statement == cells(self.text, block)[0]:  # One cell heads the rows below it.
                     self.title(block.start, block.end, statement, "heading")
                 else:
                     self.claim(block.start, block.end, statement)
+        elif record := block.kind is Kind.RECORD and statements(self.text, block.start, block.end):
+            for said in record:
+                self.claim(said.start, said.end, said.text)
         else:
             self.running_text(block, following)
 

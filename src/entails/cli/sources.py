@@ -14,7 +14,7 @@ from entails.cli.output import say
 from entails.core.errors import InputError
 
 if TYPE_CHECKING:
-    from entails.evidence.index import Document
+    from entails.documents.document import Document
 
 # How our pages and our verdicts begin. Both quote the claims that they judged.
 _OUR_OUTPUT = re.compile(

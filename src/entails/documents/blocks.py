@@ -1,13 +1,21 @@
-"""The layout of plain text or Markdown: prose, headings, list items, table rows and code."""
+"""The layout of a text: prose, headings, list items, table rows, code and JSON records."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from entails.documents import markdown
+from entails.documents.grids import Grid, grid_at
+from entails.documents.inline import plain
+from entails.documents.json_tree import Finder
+from entails.documents.markdown import Line, Role
+from entails.documents.rows import Table
 from entails.language.readable import ALPHANUMERIC
+from entails.language.sentences import Span
 from entails.language.terms import STOP_WORDS
+
+__all__ = ["Block", "Kind", "blocks", "cells", "plain", "row_statements", "wraps"]
 
 
 class Kind(Enum):
@@ -17,9 +25,11 @@ class Kind(Enum):
     TABLE_HEADER = auto()
     ROW = auto()
     CODE = auto()
+    RECORD = auto()
+    """A JSON value, which ``records.statements`` puts into words."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Block:
     """``start`` and ``end`` leave out markers such as "# " and "- "."""
 
@@ -28,56 +38,57 @@ class Block:
     end: int
     paragraph: int
     depth: int = 0
-    """A heading's level, or an item's indentation."""
-    columns: tuple[str, ...] = ()
+    """A heading's level, or how many items an item is nested in."""
+    under: "Block | None" = field(default=None, repr=False)
+    """The nearest heading, lead-in or outer item above it, which may stand under another."""
+    table: Table | None = None
+    cells: tuple[Span, ...] = ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.table.columns if self.table else ()
+
+    @property
+    def above(self) -> list["Block"]:
+        """All that it stands under, outermost first."""
+        chain, block = [], self.under
+        while block:
+            chain.append(block)
+            block = block.under
+        return chain[::-1]
 
 
-_LINE = re.compile(r"([^\n\r\f\u2028\u2029]*)(?:\r\n|[\n\r\f\u2028\u2029]|\Z)")
-_MARKER = re.compile(
-    r"(?P<indent>[\s\ufeff]*)(?:> ?(?!\s*\d)){0,8}"
-    r"(?:(?P<hashes>#{1,6})\s+|(?P<bullet>[-*+–—]\s+(?:\[[ xX]\]\s+)?|[•·▪◦‣●]\s*"
-    r"|\(?\d{1,2}[.)]\s+))?"
-)
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-:|\s]+")
-_UNDERLINE = re.compile(r"={3,}|-{3,}")
-_BOLD_LINE = re.compile(r"(\*\*|__)[^*_]{1,80}(?<![.!?])\1:?")
-_TYPOGRAPHY = str.maketrans("‘’“”–‑", "''\"\"--", "\u00ad\u200b\ufeff")
-_INLINE = re.compile(
-    r"!?\[([^\[\]]{1,300})\]\([^()\s]{0,2000}\)|\*\*|`+|\x1b\[[\d;]*m|\x00"
-    r"|(?<![\w*])\*(?=\w)([^*]{1,300})(?<=\S)\*(?![\w*])|(?<!\w)_{1,2}([^_]{1,300})_{1,2}(?!\w)"
-)
+_ONE_LINE = re.compile(r"(?!\d+[.)]\s)[^\W_][^\n\r\f\v\u2028\u2029{\[]*")
+_TITLE = re.compile(r"(?!.*: )[^\n]{0,89}[^\n.!,;。\"”]")
+_COLON = re.compile(r"[:：][*_]{0,2}$")
+_CAPITALS = re.compile(r"(?=.*[A-Z]{4})[^a-z:]+")
+_DEEPEST = 12
+_KINDS = {
+    Role.TEXT: Kind.PROSE,
+    Role.HEADING: Kind.HEADING,
+    Role.ITEM: Kind.ITEM,
+    Role.CODE: Kind.CODE,
+}
 
 
-def plain(text: str) -> str:
-    """The text on one line, without inline Markdown, colour codes or typographic variants."""
-    text = _INLINE.sub(lambda m: m[1] or m[2] or m[3] or "", text)
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
-    return " ".join(text.split())
+def _cell(text: str, start: int, end: int) -> str:
+    cell = text[start:end]
+    return plain(cell.replace('""', '"') if text[start - 1 : start] == '"' else cell)
 
 
-def cells(row: str) -> list[str]:
-    row = row.strip().removeprefix("|").removesuffix("|")
-    return [plain(cell).replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", row)]
+def cells(text: str, row: Block) -> list[str]:
+    return [_cell(text, *span) for span in row.cells]
 
 
-def row_statements(row: str, columns: tuple[str, ...]) -> list[str]:
-    """A table row as sentences, one for each cell after the first."""
-    first, *rest = cells(row)
-    names = [*columns[1:], *[""] * len(rest)]
-    if len(rest) == 1 and names[0].lower() in ("value", "details", "detail", "description"):
-        names = [""]
-    statements = [
-        f"The {name} of {first} is {value}." if name and first else f"{first or name}: {value}."
-        for name, value in zip(names, rest, strict=False)
-        if ALPHANUMERIC.search(value) or value in ("✓", "✔", "✅", "✗", "✘", "❌")
-    ]
-    marks = dict.fromkeys(map(ord, "✓✔✅"), "yes") | dict.fromkeys(map(ord, "✗✘❌"), "no")
-    return [statement.translate(marks) for statement in statements] or [first]
+def row_statements(text: str, row: Block) -> list[str]:
+    """A row as sentences, one for each cell after the first; or else its first cell alone."""
+    values = cells(text, row)
+    said = [saying.text for _, saying in row.table.sayings(values)] if row.table else []
+    return said or values[:1]
 
 
-def _wraps(line: str, following: str) -> bool:
-    """Whether a line break is only where an editor or a PDF wrapped the text."""
+def wraps(line: str, following: str) -> bool:
+    """Whether a line break is only where an editor wrapped the text."""
     if line.endswith((".", "!", "?", ":")) and not following[0].islower():
         return False
     last, first = line.rsplit(None, 1)[-1], following.split(None, 1)[0]
@@ -93,65 +104,128 @@ def _wraps(line: str, following: str) -> bool:
     )
 
 
-def blocks(text: str) -> Iterator[Block]:
-    """Every line that has a letter or a digit is in one block, except code fences."""
-    last: Block | None = None
-    last_line, paragraph, in_code = "", 0, False
-    columns: tuple[str, ...] = ()
-    for match in _LINE.finditer(text):
-        line = match[1].strip()
-        if line.startswith(("```", "~~~")) and re.fullmatch(r"[`~]+ ?[\w+-]{0,20}", line):
-            in_code, line = not in_code, ""
-        if not ALPHANUMERIC.search(line):
-            if last and last.kind is Kind.PROSE and last.paragraph == paragraph:
-                if "|" in last_line and _TABLE_RULE.fullmatch(line):
-                    columns = tuple(cells(last_line))
-                    header_start = last.end - len(last_line)
-                    if header_start > last.start:
-                        end = last.start + len(text[last.start : header_start].rstrip())
-                        yield Block(Kind.PROSE, last.start, end, paragraph)
-                    last = Block(
-                        Kind.TABLE_HEADER, max(header_start, last.start), last.end, paragraph
-                    )
-                    continue
-                if _UNDERLINE.fullmatch(line) and not last_line.endswith("."):
-                    last.kind, last.depth = Kind.HEADING, 1
-            paragraph, columns = paragraph + 1, ()
+class _Outline:
+    """The headings, lead-in and items that are open at a point in the text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.headings: list[tuple[int, Block]] = []
+        self.items: list[tuple[float, Block]] = []
+        self.lead_in: Block | None = None
+        self.last: Block | None = None
+        self.last_opens_paragraph = False
+
+    def head(self, level: int, block: Block) -> None:
+        self.headings = [heading for heading in self.headings if heading[0] < level]
+        block.under = self.headings[-1][1] if self.headings else None
+        self.headings.append((level, block))
+        self.items, self.lead_in = [], None
+
+    def is_label(self, block: Block) -> bool:
+        if _COLON.search(self.text, max(block.start, block.end - 3), block.end):
+            return True
+        return self.last_opens_paragraph and bool(
+            _TITLE.fullmatch(self.text, block.start, block.end)
+        )
+
+    def follow(self, last: Block, block: Block) -> None:
+        """Settle what the block before this one introduces, and what has ended."""
+        if self.items:
+            return
+        is_prose, moved_on = last.kind is Kind.PROSE, last.paragraph != block.paragraph
+        label = is_prose and self.is_label(last)
+        if label and _CAPITALS.fullmatch(self.text, last.start, last.end):
+            self.head(8, last)
+        elif label:
+            last.under, self.lead_in = self.headings[-1][1] if self.headings else None, last
+        elif is_prose and block.kind is Kind.ITEM:
+            self.lead_in = last
+        elif moved_on:
+            self.lead_in = None
+
+    def indent(self, block: Block, line: Line) -> float:
+        margin = self.text[line.margin : line.start].expandtabs(4)
+        indent: float = len(margin) - len(margin.lstrip(" >\ufeff"))
+        numbered = any(map(str.isdigit, margin))
+        # Bullets straight after a numbered item belong to it, even if they are not indented.
+        return indent + 0.5 * (block.kind is Kind.ITEM and not numbered)
+
+    def place(self, block: Block, line: Line) -> Block:
+        last = self.last
+        if last:
+            self.follow(last, block)
+        if block.kind is Kind.HEADING:
+            self.head(block.depth, block)
+        else:
+            indent, in_list = self.indent(block, line), bool(self.items)
+            while self.items and (self.items[-1][0] >= indent or len(self.items) > _DEEPEST):
+                self.items.pop()
+            if in_list and not self.items and block.kind is not Kind.ITEM:
+                self.lead_in = None
+            outer = self.lead_in or (self.headings[-1][1] if self.headings else None)
+            block.under = self.items[-1][1] if self.items else outer
+            if block.kind is Kind.ITEM:
+                block.depth = len(self.items)
+                self.items.append((indent, block))
+        self.last_opens_paragraph = not last or last.paragraph != block.paragraph
+        self.last = block
+        return block
+
+
+def _rows(text: str, grid: Grid, header: Block) -> Iterator[Block]:
+    (_, header.cells), *body = grid.rows
+    firsts = [[_cell(text, *span) for span in spans[:2]] for _, spans in body]
+    header.table = table = Table.of(cells(text, header), firsts)
+    if ALPHANUMERIC.search(text, header.start, header.end):
+        yield header
+    section = None
+    for line, spans in body:
+        if ALPHANUMERIC.search(text, line.start, line.end):
+            row = Block(Kind.ROW, line.start, line.end, header.paragraph, 0, None, table, spans)
+            alone = not ALPHANUMERIC.search(text, spans[0][1], line.end)
+            bold = text.startswith("**", spans[0][0]) and text[spans[0][1] : line.end].isascii()
+            heads = alone and len(table.columns) > 1 and (len(spans) == 1 or bold)
+            row.under = header.under if heads else section or header.under
+            section = row if heads else section
+            yield row
+
+
+def _layout(text: str) -> Iterator[Block]:
+    lines, outline, finder = markdown.lines(text), _Outline(text), Finder(text)
+    number = paragraph = 0
+    last_words = ""
+    while number < len(lines):
+        line, last = lines[number], outline.last
+        if grid := grid_at(text, lines, number):
+            header = outline.place(Block(Kind.TABLE_HEADER, line.start, line.end, paragraph), line)
+            yield from _rows(text, grid, header)
+            number, paragraph = grid.following, paragraph + 1
             continue
+        number += 1
+        if line.role is not Role.HEADING and (record := finder.opening_in(line.start, line.end)):
+            start, end = record
+            if ALPHANUMERIC.search(text, line.start, start):
+                before = line.start + len(text[line.start : start].rstrip())
+                yield outline.place(Block(_KINDS[line.role], line.start, before, paragraph), line)
+            yield outline.place(Block(Kind.RECORD, start, end, paragraph), line)
+            while number < len(lines) and lines[number].margin < end:
+                number += 1
+            continue
+        if line.role is Role.FENCE or not ALPHANUMERIC.search(text, line.start, line.end):
+            paragraph += 1
+            continue
+        kind, words = _KINDS[line.role], text[line.start : line.end]
+        if last and last.paragraph == paragraph:
+            wrapped = kind is Kind.PROSE and last.kind in (Kind.PROSE, Kind.ITEM)
+            if last.kind is kind is Kind.CODE or (wrapped and wraps(last_words, words)):
+                last.end, last_words = line.end, words
+                continue
+        yield outline.place(Block(kind, line.start, line.end, paragraph, line.level), line)
+        last_words = words
 
-        marker = _MARKER.match(match[1])
-        assert marker is not None  # Every part of the pattern is optional.
-        start, end = match.start() + marker.end(), match.start() + len(match[1].rstrip())
-        if not ALPHANUMERIC.search(text, start, end) or in_code:
-            start = end - len(line)
-        if in_code:
-            block = Block(Kind.CODE, start, end, paragraph)
-        elif columns and "|" in line:
-            block = Block(Kind.ROW, start, end, paragraph, columns=columns)
-        elif marker["hashes"] or _BOLD_LINE.fullmatch(line):
-            block = Block(Kind.HEADING, start, end, paragraph, len(marker["hashes"] or "#" * 7))
-        elif marker["bullet"]:
-            block = Block(Kind.ITEM, start, end, paragraph, len(marker["indent"].expandtabs(4)))
-        else:
-            block = Block(Kind.PROSE, start, end, paragraph)
 
-        if (
-            last
-            and last.paragraph == paragraph
-            and (
-                last.kind is block.kind is Kind.CODE
-                or (
-                    block.kind is Kind.PROSE
-                    and last.kind in (Kind.PROSE, Kind.ITEM)
-                    and _wraps(last_line, line)
-                )
-            )
-        ):
-            last.end = end
-        else:
-            if last:
-                yield last
-            last = block
-        last_line = line
-    if last:
-        yield last
+def blocks(text: str) -> list[Block]:
+    """Every letter and digit is in one block, but for list numbers and a fence's language."""
+    if _ONE_LINE.fullmatch(text):
+        return [Block(Kind.PROSE, 0, len(text.rstrip()), 0)]
+    return list(_layout(text))

@@ -11,8 +11,8 @@ from pathlib import Path, PurePath
 
 from entails.core.errors import EntailsError, InputError, MissingExtraError
 from entails.documents import streams
+from entails.documents.document import Document
 from entails.documents.html_text import Extractor
-from entails.evidence.index import Document
 
 SIZE_LIMIT = 200_000_000
 """Bytes in one source file."""

@@ -1,18 +1,15 @@
 """Sources, indexed once: for each word, the passages that hold it."""
 
-import re
 from array import array
-from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.core.errors import InputError
 from entails.core.labels import Label
 from entails.core.verdict import Evidence
+from entails.documents.document import Document
 from entails.evidence.passages import Passage, passages
 from entails.language.matching import Vocabulary
 from entails.language.readable import require_readable
@@ -21,32 +18,8 @@ from entails.language.terms import term, words
 _WEAKEST_MATCH = 0.15
 
 
-@dataclass(frozen=True)
-class Document:
-    """A source's text, with where it came from. Evidence offsets slice ``text``."""
-
-    text: str
-    file: str | None = None
-    page_starts: tuple[int, ...] = ()
-    """The offset of each page, for a source that has pages."""
-    line_starts: tuple[int, ...] = ()
-    """The offset of each of the file's lines, where ``text`` was extracted from markup."""
-
-    @cached_property
-    def _line_starts(self) -> Sequence[int]:
-        return self.line_starts or [
-            0,
-            *(match.end() for match in re.finditer(r"\r\n?|\n", self.text)),
-        ]
-
-    def evidence(self, source: int, start: int, end: int, stance: Label | None = None) -> Evidence:
-        page = bisect_right(self.page_starts, start) or None
-        line = bisect_right(self._line_starts, start) if self.file and not page else None
-        return Evidence(source, start, end, self.text[start:end], self.file, line, page, stance)
-
-
 class Sources:
-    """One or more sources. Pass the same object to ``check`` again to index them only once."""
+    """Any number of sources. Pass the same object to ``check`` again to index them only once."""
 
     def __init__(self, sources: str | Document | Sequence[str | Document]) -> None:
         if (
@@ -56,14 +29,12 @@ class Sources:
         ):
             sources = [sources]  # type: ignore[list-item]
         self.documents = [s if isinstance(s, Document) else Document(s) for s in sources]
-        if not self.documents:
-            raise InputError("There are no sources. Give at least one text to judge against.")
         self.passages: list[Passage] = []
         for number, document in enumerate(self.documents):
             name = "The text" if len(self.documents) == 1 else f"Source {number + 1}"
             require_readable(document.text, document.file or name, foreign=0.8)
-            whole = Passage(number, 0, len(document.text), document.text, 0, 0)
-            self.passages += list(passages(number, document.text)) or [whole]
+            nothing = Passage(number, 0, len(document.text), "(no text)", 0, 0)
+            self.passages += list(passages(number, document.text)) or [nothing]
         self.sizes = [max(p.text.count(" ") + 1, len(p.text) // 12) for p in self.passages]
         """Each passage's length in words."""
 
@@ -97,7 +68,7 @@ class Sources:
 
     @cached_property
     def source_of(self) -> NDArray[np.int64]:
-        return np.array([passage.source for passage in self.passages])
+        return np.array([passage.source for passage in self.passages], np.int64)
 
     def evidence(self, passage: int, stance: Label | None = None) -> Evidence:
         source, start, end, *_ = self.passages[passage]

@@ -8,7 +8,8 @@ from entails.claims.split import split_claims
 from entails.core.errors import InputError
 from entails.core.pairs import Case
 from entails.core.verdict import Aside
-from entails.evidence.index import Document, Sources
+from entails.documents.document import Document
+from entails.evidence.index import Sources
 from entails.evidence.selection import Picks, Selection, select, text_of
 from entails.features.lexical import NEGATIONS, lemmas
 from entails.language.phrases import main_verb

@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from entails.core.verdict import Verdict
-from entails.evidence.index import Document
+from entails.documents.document import Document
 from entails.features.paper import MEANINGS
 from entails.report import tables, wording
 

@@ -25,8 +25,8 @@ from entails.core.errors import EntailsError, InputError, MissingExtraError
 from entails.core.labels import THREE_WAY, TWO_WAY
 from entails.core.resources import DATA
 from entails.core.verdict import Verdict
+from entails.documents.document import Document
 from entails.documents.files import parse_document
-from entails.evidence.index import Document
 from entails.members.neural import OnEncoder
 from entails.pipeline.judge import Judge
 from entails.report import pages

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from entails.core.errors import InputError
-from entails.evidence.index import Document
+from entails.documents.document import Document
 
 _PASSAGE_KEYS = ("page_content", "text", "content")
 _NAME_KEYS = ("id", "source", "url", "name", "title")
