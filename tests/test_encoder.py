@@ -77,7 +77,8 @@ def test_unknown_label_names_are_an_error(tmp_path):
 
 def test_offline_with_no_copy_says_what_to_do(tmp_path, own_cache):
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub")}
-    assert "--model classic" in cli("judge", "A cat.", "A cat.", code=2, env=offline).stderr
+    done = cli("judge", "A cat.", "A cat.", "-m", "small", code=2, env=offline)
+    assert "--model classic" in done.stderr
 
 
 def test_a_killed_build_and_two_first_runs_leave_nothing_broken(own_cache):

@@ -81,8 +81,6 @@ def check(
     judging: options.Judging,
 ) -> None:
     """Check each claim of an answer against its sources. Exits 1 if one is not supported."""
-    from dataclasses import replace
-
     from entails.documents.files import read_document
 
     _require_one_stdin(answer_file, *source)
@@ -95,11 +93,7 @@ def check(
         from entails.report.pages import check_page
 
         write_page(html, check_page(verdict, answer, documents, loaded.name))
-    if not explain:
-        verdict = replace(
-            verdict,
-            claims=tuple(replace(claim, members=(), working=()) for claim in verdict.claims),
-        )
+    verdict = verdict if explain else verdict.unexplained()
     if json:
         print_json(verdict.to_dict())
     else:

@@ -1,6 +1,6 @@
 """What a judge returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from entails.core.labels import Label
@@ -113,6 +113,10 @@ class Verdict:
     id: str | None = None
     abstained: bool = False
     """Whether it asserts nothing. It then has no claims, and is entailed."""
+
+    def unexplained(self) -> "Verdict":
+        """The verdict as it would be without ``explain=True``."""
+        return replace(self, claims=tuple(replace(c, members=(), working=()) for c in self.claims))
 
     def to_dict(self) -> dict[str, Any]:
         """The verdict as the JSON object that the commands print."""

@@ -7,15 +7,18 @@ import json
 from typing import Any
 
 from entails.core.errors import InputError
-from entails.integrations.shared import faithfulness, judge_for
+from entails.core.resources import DEFAULT
+from entails.integrations.shared import as_sources, faithfulness, load_once
 from entails.report.wording import reason
+from entails.tables.cells import unpacked
 
 
 def get_assert(output: Any, context: dict[str, Any]) -> dict[str, Any]:
     """Passes if the test's ``context`` variable supports every claim of the output.
 
-    The assertion's ``config`` may set ``model``, and name other variables as ``sources`` and
-    ``question``.
+    The assertion's ``config`` may set ``model``, ``threshold`` and ``citations``, and name other
+    variables as ``sources`` and ``question``. A list of sources needs promptfoo's option
+    ``disableVarExpansion``; without it, each source becomes a test of its own.
     """
     config, variables = context.get("config") or {}, context.get("vars") or {}
     name = config.get("sources", "context")
@@ -26,8 +29,9 @@ def get_assert(output: Any, context: dict[str, Any]) -> dict[str, Any]:
                 f"The test has no variable '{name}'. Name the sources' one in config.sources."
             )
         answer = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
-        verdict = judge_for(config.get("model", "base")).check(
-            answer, variables[name], question=question
+        options = {key: config[key] for key in ("threshold", "citations") if key in config}
+        verdict = load_once(config.get("model", DEFAULT), **options).check(
+            answer, as_sources(unpacked(variables[name])), question=question
         )
     except InputError as error:
         return {"pass": False, "score": 0.0, "reason": str(error)}

@@ -1,18 +1,28 @@
 """What every integration needs: a judge that is loaded once, and a score for an answer."""
 
 from functools import cache
+from typing import Any
 
 import entails
 from entails.core.verdict import Verdict
 from entails.pipeline.judge import Judge
+from entails.tables.cells import sources_of
 
-_load = cache(entails.load)
+load_once = cache(entails.load)
 
 
 def judge_for(model: str | Judge) -> Judge:
-    return model if isinstance(model, Judge) else _load(model)
+    return model if isinstance(model, Judge) else load_once(model)
+
+
+def as_sources(given: Any) -> Any:
+    """Records and retrieved passages, as in a file of pairs, become sources with their names."""
+    if isinstance(given, list | tuple):
+        return [sources_of([item])[0] if isinstance(item, dict) else item for item in given]
+    return sources_of(given) if isinstance(given, dict) else given
 
 
 def faithfulness(verdict: Verdict) -> float:
-    """The share of claims that are supported, as ragas and deepeval define it."""
-    return sum(claim.entailed for claim in verdict.claims) / len(verdict.claims)
+    """The share of claims that are supported, as ragas and deepeval define it; 1 if it has none."""
+    claims = verdict.claims
+    return sum(claim.entailed for claim in claims) / len(claims) if claims else 1.0

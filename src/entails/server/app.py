@@ -3,21 +3,14 @@
 import asyncio
 import json
 import math
-import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
 
 from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
-from prometheus_client import (
-    CONTENT_TYPE_LATEST,
-    CollectorRegistry,
-    Counter,
-    Gauge,
-    Histogram,
-    generate_latest,
-)
+from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 
 import entails
@@ -30,9 +23,11 @@ from entails.documents.files import parse_document
 from entails.members.neural import OnEncoder
 from entails.pipeline.judge import Judge
 from entails.report import pages
+from entails.runs.faults import PairFaultError
 from entails.server import schemas
 from entails.server.batching import Batcher, Question
 from entails.server.guard import Guard, Policy, refusal
+from entails.server.metrics import Metrics
 from entails.store.storage import fingerprint
 from entails.tables.results import json_line
 
@@ -48,31 +43,26 @@ _ERRORS_AS_JSON: dict[int | str, dict[str, Any]] = {
 class _Service:
     def __init__(self, judge: Judge, policy: Policy) -> None:
         self.judge, self.policy = judge, policy
-        self.registry = registry = CollectorRegistry()
-        self.count = Counter("te_request_count", "Requests taken on", registry=registry)
-        self.success = Counter("te_request_success", "Requests answered", registry=registry)
-        self.failure = Counter("te_request_failure", "Requests failed", ["err"], registry=registry)
-        self.duration = Histogram("te_request_duration", "Seconds per request", registry=registry)
-        self.queue = Gauge("te_queue_size", "Requests in progress", registry=registry)
-        sizes = [2**power for power in range(9)]
-        batches = Histogram(
-            "te_batch_next_size", "Claims per batch", buckets=sizes, registry=registry
-        )
-        self.batcher = Batcher(judge, batches.observe)
-        self.reading = asyncio.Lock()  # PDFium is not thread-safe.
+        self.metrics = Metrics()
+        self.batcher = Batcher(judge, self.metrics)
+        self.reading = ThreadPoolExecutor(1)  # One file at a time bounds the memory.
 
     async def verdicts(
-        self, questions: Sequence[Question], request: Request, *, explain: bool = False
+        self,
+        questions: Sequence[Question],
+        request: Request,
+        *,
+        explain: bool = False,
+        batch: bool = False,
     ) -> list[Verdict]:
-        started = time.perf_counter()
-        self.count.inc()
-        with self.queue.track_inprogress(), self.failure.labels("judging").count_exceptions():
-            verdicts = await self.batcher.judge(
-                questions, len(await request.body()), explain=explain
-            )
-        self.success.inc()
-        self.duration.observe(time.perf_counter() - started)
-        return verdicts
+        with self.metrics.request(batch=batch):
+            return await self.batcher.judge(questions, len(await request.body()), explain=explain)
+
+    async def refuse(self, _: Request, error: Exception) -> Response:
+        response = _refusal_for(error)
+        if response.status_code in (422, 424):
+            self.metrics.failed("validation" if response.status_code == 422 else "inference")
+        return response
 
     async def verdict(
         self,
@@ -105,7 +95,7 @@ def _documents(body: schemas.CheckRequest) -> list[Document]:
 def _own_routes(service: _Service) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["entails"], responses=_ERRORS)
 
-    @router.post("/judge", response_model=schemas.VerdictReply)
+    @router.post("/judge", response_model=Verdict)
     async def judge(body: schemas.JudgeRequest, request: Request) -> Response:
         """Does the text entail the hypothesis?"""
         verdict = await service.verdict(
@@ -113,7 +103,7 @@ def _own_routes(service: _Service) -> APIRouter:
         )
         return _json(verdict.to_dict())
 
-    @router.post("/check", response_model=schemas.VerdictReply)
+    @router.post("/check", response_model=Verdict)
     async def check(body: schemas.CheckRequest, request: Request) -> Response:
         """Do the sources support each claim of the answer?"""
         verdict = await service.verdict(
@@ -138,8 +128,9 @@ def _own_routes(service: _Service) -> APIRouter:
         request: Request, file: Annotated[str, Query(max_length=500)] = "upload"
     ) -> Response:
         """A file's text, as a source for /v1/check."""
-        async with service.reading:
-            document = await asyncio.to_thread(parse_document, await request.body(), file)
+        document = await asyncio.get_running_loop().run_in_executor(
+            service.reading, parse_document, await request.body(), file
+        )
         return _json(vars(document))
 
     return router
@@ -176,6 +167,7 @@ def _tei_routes(service: _Service) -> APIRouter:
     }
     reply = list[schemas.Prediction] | list[list[schemas.Prediction]]
 
+    @router.post("/invocations", include_in_schema=False)
     @router.post("/", include_in_schema=False)
     @router.post("/predict", response_model=reply, responses=_ERRORS)
     async def predict(body: schemas.PredictRequest, request: Request) -> Response:
@@ -184,22 +176,24 @@ def _tei_routes(service: _Service) -> APIRouter:
         is_batch = bool(inputs) and isinstance(inputs[0], list)
         pairs = inputs if is_batch else [inputs]
         if len(pairs) > policy.max_batch:
-            raise InputError(
-                f"batch size {len(pairs)} > maximum allowed batch size {policy.max_batch}"
-            )
+            service.metrics.failed("batch_size")
+            message = f"batch size {len(pairs)} > maximum allowed batch size {policy.max_batch}"
+            return refusal(422, "Validation", message)
         if any(len(pair) in (1, 2) and not any(pair) for pair in pairs):
+            service.metrics.failed("validation")
             return refusal(400, "Empty", "`inputs` cannot be empty")
         if any(len(pair) != 2 for pair in pairs):
             raise InputError(
                 "Entailment needs a text and a hypothesis. Send one pair as "
                 '{"inputs": ["text", "hypothesis"]}, or a list of such pairs.'
             )
+        questions = [Question(*pair) for pair in pairs]
         predictions = [
             [
                 {"score": math.log(max(p, 1e-9)) if body.raw_scores else p, "label": label}
                 for label, p in sorted(verdict.probabilities.items(), key=lambda entry: -entry[1])
             ]
-            for verdict in await service.verdicts([Question(*pair) for pair in pairs], request)
+            for verdict in await service.verdicts(questions, request, batch=is_batch)
         ]
         return _json(predictions if is_batch else predictions[0])
 
@@ -208,6 +202,7 @@ def _tei_routes(service: _Service) -> APIRouter:
         """The model and the limits."""
         return _json(description)
 
+    @router.get("/ping", include_in_schema=False)
     @router.get("/health", response_class=Response)
     async def health() -> Response:
         """An empty 200. The server listens only once its model is ready."""
@@ -216,12 +211,12 @@ def _tei_routes(service: _Service) -> APIRouter:
     @router.get("/metrics", response_class=Response)
     async def metrics() -> Response:
         """In Prometheus's text format."""
-        return Response(generate_latest(service.registry), media_type=CONTENT_TYPE_LATEST)
+        return Response(service.metrics.text(), media_type=CONTENT_TYPE_LATEST)
 
     return router
 
 
-def _refuse(_: Request, error: Exception) -> Response:
+def _refusal_for(error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         faults = [f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3]]
         return refusal(
@@ -233,9 +228,11 @@ def _refuse(_: Request, error: Exception) -> Response:
         )
         response.headers.update(error.headers or {})
         return response
-    if isinstance(error, InputError | MissingExtraError):
+    if isinstance(error, InputError | MissingExtraError) and not isinstance(error, PairFaultError):
         return refusal(422, "Validation", str(error))
-    return refusal(424, "Backend", str(error))
+    if isinstance(error, EntailsError):
+        return refusal(424, "Backend", str(error))
+    return refusal(424, "Backend", f"This request failed ({type(error).__name__}).")
 
 
 def create_app(judge: Judge, policy: Policy | None = None) -> Guard:
@@ -246,8 +243,8 @@ def create_app(judge: Judge, policy: Policy | None = None) -> Guard:
     app = FastAPI(title="entails", version=entails.__version__, docs_url=None, redoc_url=None)
     app.include_router(_own_routes(service))
     app.include_router(_tei_routes(service))
-    for kind in (RequestValidationError, HTTPException, EntailsError):
-        app.add_exception_handler(kind, _refuse)
+    for kind in (RequestValidationError, HTTPException, EntailsError, Exception):
+        app.add_exception_handler(kind, service.refuse)
     examples = json.loads((DATA / "examples.json").read_bytes())
     page = pages.render_page(
         "try.html",
@@ -261,4 +258,4 @@ def create_app(judge: Judge, policy: Policy | None = None) -> Guard:
     async def home() -> Response:
         return HTMLResponse(page, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
 
-    return Guard(app, policy)
+    return Guard(app, policy, service.metrics)

@@ -12,7 +12,9 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_OPEN = {"/", "/health", "/metrics", "/openapi.json"}
+from entails.server.metrics import Metrics
+
+_OPEN = {"/", "/health", "/ping", "/metrics", "/openapi.json"}
 _BODIES_AT_ONCE = 4
 _SLOWEST_BODY = 60  # Seconds.
 
@@ -41,8 +43,8 @@ def _is_address(host: str) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, policy: Policy) -> None:
-        self.app, self.policy = app, policy
+    def __init__(self, app: ASGIApp, policy: Policy, metrics: Metrics) -> None:
+        self.app, self.policy, self.metrics = app, policy, metrics
         self.requests = self.held = 0
 
     def _forbidden(self, scope: Scope, headers: Headers) -> Response | None:
@@ -79,6 +81,8 @@ class Guard:
         refused = self._forbidden(scope, headers)
         if not refused and scope["method"] == "POST":
             refused = await self._admit(scope, receive, send, int(headers.get("content-length", 0)))
+            if refused:
+                self.metrics.failed("overloaded" if refused.status_code == 429 else "validation")
         elif not refused:
             await self.app(scope, receive, send)
         if refused:
@@ -128,11 +132,12 @@ class Guard:
 
         work = asyncio.ensure_future(self.app(scope, replay, send))
         gone = asyncio.ensure_future(receive())
-        await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
-        gone.cancel()
-        if not work.done():
+        try:
+            await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            gone.cancel()
             work.cancel()
-        elif error := work.exception():
+        if work.done() and (error := work.exception()):
             # An exception's own message may quote the user's text, so only its place is logged.
             place = "".join(traceback.format_tb(error.__traceback__))
             logging.getLogger("entails").error("%s\n%s", type(error).__name__, place)

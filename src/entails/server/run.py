@@ -10,10 +10,9 @@ import uvicorn
 
 from entails.core.errors import InputError
 from entails.pipeline.judge import Judge
+from entails.runs.faults import warm_up
 from entails.server.app import create_app
 from entails.server.guard import Policy
-
-_WARM_UP = ("The depot opened in 1987. It has two gates. " * 12, "The depot opened before 1990.")
 
 
 def run(judge: Judge, host: str, port: int, policy: Policy, *, no_auth: bool = False) -> None:
@@ -26,9 +25,7 @@ def run(judge: Judge, host: str, port: int, policy: Policy, *, no_auth: bool = F
             f"Others can reach {host}. Set --api-key (or ENTAILS_API_KEY), or pass --no-auth "
             "to let anyone there use the server."
         )
-    # Load the model, both for a lone pair and for batches, before the first client comes.
-    judge.judge(*_WARM_UP)
-    judge.judge("It is red.", "It has a colour.")
+    warm_up(judge)
     app = create_app(judge, replace(policy, hosts=(*policy.hosts, host, socket.gethostname())))
     try:
         listener = socket.create_server(address[:2], family=family, backlog=2048)

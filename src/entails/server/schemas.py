@@ -1,4 +1,4 @@
-"""The bodies of requests and replies, for validation and for the OpenAPI description."""
+"""Bodies, for validation and the OpenAPI description. A verdict is described by its own class."""
 
 from typing import Annotated, Literal
 
@@ -36,54 +36,6 @@ class CheckRequest(_Request):
     sources: str | Annotated[list[str | NamedSource], Field(max_length=1000)] = Field(
         examples=[["The clinic opens at 8 am. Parking is free."]]
     )
-
-
-class EvidenceReply(BaseModel):
-    source: int
-    start: int
-    end: int
-    text: str
-    file: str | None = None
-    line: int | None = None
-    page: int | None = None
-    stance: Label | None = None
-
-
-class OpinionReply(BaseModel):
-    member: str
-    label: Label
-    score: float
-    features: dict[str, float]
-
-
-class _Span(BaseModel):
-    text: str
-    start: int = Field(description="In Unicode code points.")
-    end: int
-
-
-class AsideReply(_Span):
-    reason: str
-
-
-class ClaimReply(_Span):
-    label: Label
-    score: float
-    probabilities: dict[str, float]
-    evidence: list[EvidenceReply]
-    judged_as: str
-    disputed: bool
-    members: list[OpinionReply] = []
-
-
-class VerdictReply(BaseModel):
-    id: str | None
-    label: Label
-    entailed: bool
-    score: float = Field(description="The calibrated probability of entailment.")
-    probabilities: dict[str, float]
-    claims: list[ClaimReply]
-    set_aside: list[AsideReply]
 
 
 class PredictRequest(BaseModel):
