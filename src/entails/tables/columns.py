@@ -151,7 +151,7 @@ def _ranges(cells: dict[str, Any], hypothesis: str) -> dict[str, Any]:
 def pair_of(cells: dict[str, Any], layout: Layout, number: int, *, gold: bool) -> Pair:
     columns = roles(layout, tuple(cells))
     values = {role: cells[name] for role, name in columns.items()}
-    optional = {
+    optional: dict[str, Any] = {
         role: str(values[role]).strip()
         for role in ("id", "group", "doc", "question")
         if values.get(role) not in (None, "")
