@@ -20,7 +20,7 @@ _LIST = re.compile(r"(?:, [^,.:;\n]{1,40}){1,20}?,? (?:and|or) [^,.:;\n]{1,30}")
 
 
 class Tally(NamedTuple):
-    count: int
+    size: int
     what: str
     words: frozenset[str]
 
@@ -47,10 +47,10 @@ def counts(target: Mention, found: Sequence[Tally], asked: frozenset[str]) -> It
     if target.bound or target.unit not in (PLAIN, UNITS["day"]):
         return
     for tally in found:
-        if tally.count == target.value and (target.unit == PLAIN or "day" in tally.words):
+        if tally.size == target.value and (target.unit == PLAIN or "day" in tally.words):
             shared = len(tally.words & target.near) + len(tally.words & (target.around | asked))
-            chance = luck(target, np.array([float(other.count) for other in found]), True)
-            working = f"{tally.count} {tally.what}"
+            chance = luck(target, np.array([float(other.size) for other in found]), True)
+            working = f"{tally.size} {tally.what}"
             yield Derivation(Kind.COUNT, working, chance, min(0.9, 0.25 + 0.2 * shared), 1)
 
 

@@ -112,10 +112,13 @@ def _duration(mention: Mention) -> str:
 
 def times(target: Mention, operands: Sequence[Operand]) -> Iterator[Derivation]:
     known = _having(operands, CLOCK)
+    # Beside "18:00", or in a table, "9:30" is in the morning.
+    prose = (operand.mention for operand in known if not operand.mention.column)
+    all_day = any(time.step == 1 and time.text[-1].isdigit() for time in prose)
     slots = 24 if target.value % 30 == 0 else 72 if target.value % 5 == 0 else 240
     for operand in known:
         source = operand.mention
-        if _same_time(target, source.value, source.step > 1 and not _is_24_hour(source, known)):
+        if _same_time(target, source.value, source.step > 1 and not (source.column or all_day)):
             chance = inherited(_crowding(len({o.mention.value for o in known}), slots), [operand])
             if _hour(source) == _hour(target):
                 yield Derivation(Kind.STATED, "", chance, operand.affinity)
@@ -168,12 +171,6 @@ def lengths(given: Sequence[Mention]) -> Iterator[Mention]:
 
 def _hour(time: Mention) -> str:
     return time.text.lstrip("0").replace(".", ":").split(":")[0].rstrip("apmAPM ")
-
-
-def _is_24_hour(time: Mention, known: Sequence[Operand]) -> bool:
-    """Whether the times beside it show that "9:30" is in the morning."""
-    others = (operand.mention for operand in known if operand.mention.column == time.column)
-    return bool(time.column) or any(m.step == 1 and m.text[-1].isdigit() for m in others)
 
 
 def timestamps(found: Sequence[Mention]) -> list[tuple[Mention, Mention]]:

@@ -147,7 +147,8 @@ class _Tracer:
 
     def pool(self, number: int, operands: Sequence[Operand]) -> list[Operand]:
         """Each value once, or twice if one text has it twice, so that 5 + 5 needs two fives."""
-        target, seen, pool = self.targets[number], {}, []
+        target, pool = self.targets[number], []
+        seen: dict[object, int] = {}
         spoken = target.near | self.asked
         constants = [
             Operand(Mention(0, 0, text, value, Unit(RATIO)), 0.5 if spoken & (a | b) else 0.25)
@@ -245,7 +246,10 @@ def _best(derivations: Iterable[Derivation]) -> Derivation | None:
 
 
 def trace(answer: str, evidence: Sequence[str], question: str | None = None) -> list[Trace]:
-    """One trace for each quantity of the answer, in reading order."""
+    """One trace for each quantity of the answer, in reading order.
+
+    A bare "one" that leads nowhere gets none. Each line of evidence is parsed once and cached.
+    """
     tracer = _Tracer(answer, evidence, question or "")
     found = tracer.run()
     return [

@@ -1,0 +1,141 @@
+import random
+import time
+from itertools import pairwise
+
+import pytest
+
+from entails.language.arithmetic import Kind, trace
+
+SALES = [
+    "The loaves of Monday is 84.",
+    "The loaves of Tuesday is 91.",
+    "The loaves of Wednesday is 77.",
+    "The loaves of Thursday is 103.",
+]
+
+
+def traced(answer, evidence, question=None):
+    evidence = [evidence] if isinstance(evidence, str) else evidence
+    return {answer[t.start : t.end]: t for t in trace(answer, evidence, question)}
+
+
+@pytest.mark.parametrize(
+    ("written", "evidence", "kind", "working"),
+    [
+        ("£1,200", "It costs £1200.", Kind.STATED, ""),
+        ("two dozen", "It has 24 staff.", Kind.STATED, ""),
+        ("half a million", "It has 500,000 users.", Kind.STATED, ""),
+        ("May 6", "It opens on 6 May.", Kind.STATED, ""),
+        ("400", "B-104,Hinge,2600,400", Kind.STATED, ""),
+        (
+            "$23.99",
+            "The price cents of Kettle is 2399.",
+            Kind.CONVERTED,
+            "2399 (price cents) = $23.99",
+        ),
+        ("1.5 kg", "It weighs 1500 g.", Kind.CONVERTED, "1500 g = 1.5 kg"),
+        ("5 h 40 min", "It takes 340 minutes.", Kind.STATED, ""),
+        ("6:45 pm", "It leaves at 18:45.", Kind.CONVERTED, "18:45 = 6:45 pm"),
+        ("half past eleven", "It ends at 23:30.", Kind.CONVERTED, "23:30 = half past eleven"),
+        ("4 March", "It was 2025-03-04T19:15:00Z.", Kind.CONVERTED, "2025-03-04 = 4 March"),
+        ("175", SALES[:2], Kind.SUM, "84 + 91 = 175"),
+        ("$5.60", "You paid $30.00 for $24.40.", Kind.DIFFERENCE, "$30.00 − $24.40 = $5.60"),
+        ("£204", "Book 3 days at £68 and a half day.", Kind.PRODUCT, "3 days × £68 = £204"),
+        ("£24", "You got £240 for 10 hours.", Kind.QUOTIENT, "£240 ÷ 10 hours = £24"),
+        ("£73", "The fare is £146. We refund 50%.", Kind.PERCENT, "£146 × 50% = £73"),
+        ("£61.20", "It is £68, with 10% off.", Kind.PERCENT, "£68 − 10% = £61.20"),
+        ("58%", "She won 145 of 250 games.", Kind.PERCENT, "145 ÷ 250 = 58%"),
+        ("355 loaves", SALES, Kind.TOTAL, "84 + 91 + 77 + 103 = 355"),
+        (
+            "three toppings",
+            "Toppings are ham, egg and leek.",
+            Kind.COUNT,
+            "3 items in “… ham, egg and leek”",
+        ),
+        ("20 May", "Sent on 6 May, due in 14 days.", Kind.DATE, "6 May + 14 days = 20 May"),
+        ("17 days", "It ran from 25 May to 11 June.", Kind.DATE, "25 May to 11 June = 17 days"),
+        ("37 minutes", "Due 17:48, in at 18:25.", Kind.CLOCK, "17:48 to 18:25 = 37 minutes"),
+        ("12:20 am", "Start at 23:30 for 50 min.", Kind.CLOCK, "23:30 + 50 min = 12:20 am"),
+        ("£58.95", "Buy 4 at £13.75; post is £3.95.", Kind.TWO_STEP, "4 × £13.75 + £3.95 = £58.95"),
+        ("£117.05", "You paid £120; postage is £3.95.", Kind.ABSENT, ""),
+        ("21 June", "Sent on 6 May, due in 14 days.", Kind.ABSENT, ""),
+        ("£17", "It weighs 12 kg and is 5 m long.", Kind.ABSENT, ""),
+    ],
+)
+def test_each_kind(written, evidence, kind, working):
+    (only,) = traced(f"It is **{written}**.", evidence).values()
+    assert (only.kind, only.working) == (kind, working)
+
+
+def test_a_bound_has_a_direction():
+    assert traced("Just under £950.", "We took £948.")["£950"].kind is Kind.ROUNDED
+    assert traced("Just over £950.", "We took £948.")["£950"].kind is Kind.ABSENT
+
+
+def test_operands_come_from_the_question_and_from_traced_quantities_only():
+    evidence = "Seats cost £45 each. The full price is £240."
+    found = traced("That is £180, a saving of £60.", evidence, "How much for 4 seats?")
+    assert found["£180"].working == "4 × £45 = £180"
+    assert found["£60"].kind is not Kind.ABSENT
+    found = traced("That is £187, a saving of £53.", evidence)
+    assert {each.kind for each in found.values()} == {Kind.ABSENT}
+
+
+def test_a_stated_value_keeps_the_working_that_the_answer_gives():
+    total = traced("£84 and £91 make £175.", "Rent £84. Food £91. Total £175.")["£175"]
+    assert total.kind is Kind.STATED
+    assert total.working in ("£84 + £91 = £175", "£91 + £84 = £175")
+
+
+def test_citations_list_numbers_and_names_are_not_quantities():
+    assert trace("1. One reviewer liked the A380 [2] (Source 3).", SALES) == []
+
+
+def test_chance_is_higher_among_many_small_numbers():
+    few = traced("We sold 175 loaves.", SALES[:2])["175"]
+    many = traced("We sold 13 loaves.", "We sold 2, 3, 5, 7, 8 and 11 loaves.")["13"]
+    assert few.chance < 0.05 < 0.3 < many.chance
+
+
+def test_affinity_picks_the_operands_that_the_answer_speaks_of():
+    evidence = ["Tea is £12.", "Cake is £25.", "Parking is £30.", "Towels are £7."]
+    found = traced("Parking and towels come to £37.", evidence)["£37"]
+    assert sorted(found.working.split(" = ")[0].split(" + ")) == ["£30", "£7"]
+    assert found.affinity > traced("It comes to £37.", evidence)["£37"].affinity
+
+
+def test_sums_are_found_and_near_misses_are_not():
+    choose = random.Random(0)
+    for _ in range(100):
+        a, b = (choose.randrange(1001, 9000) / 100 for _ in range(2))
+        evidence = [f"The fare is ${a:.2f}.", f"The toll is ${b:.2f}."]
+        assert trace(f"Pay ${a + b:.2f}.", evidence)[0].kind is Kind.SUM
+        assert trace(f"Pay ${a + b + 0.1:.2f}.", evidence)[0].kind is Kind.ABSENT
+
+
+PIECES = """0 1 12 31 2099 99999999999999999999999 .5 1e99 - , . : % $ k M days months hours min
+    am pm May 2024-02-29 T 23:59 half a of and to third past ten one million about under | ſ İ ½ °F
+    3rd ٣ ² cents 100% 0%"""
+
+
+def test_any_text_gives_ordered_traces_and_the_same_ones_again():
+    choose, pieces = random.Random(0), [*PIECES.split(), "\n", "The a of b is"]
+
+    def text(length):
+        return "".join(p + choose.choice(["", " ", " "]) for p in choose.choices(pieces, k=length))
+
+    for _ in range(300):
+        answer, evidence, question = text(15), [text(30), text(20)], text(8)
+        found = trace(answer, evidence, question)
+        assert found == trace(answer, evidence, question)
+        assert all(a.end <= b.start for a, b in pairwise(found))
+        assert all(0 <= t.chance <= 1 and 0 <= t.affinity <= 1 for t in found)
+
+
+def test_hundreds_of_numbers_stay_quick():
+    choose = random.Random(0)
+    evidence = [f"The price of part {n} is {choose.randrange(9999)}." for n in range(400)]
+    answer = " ".join(f"costs {choose.randrange(99999)}" for _ in range(30))
+    started = time.process_time()
+    assert len(trace(answer, evidence)) == 30
+    assert time.process_time() - started < 3
