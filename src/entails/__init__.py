@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from entails.members.function import FunctionMember
     from entails.members.protocol import Member
     from entails.pipeline.judge import Judge
+    from entails.runs.audit import audit
     from entails.store.presets import load
     from entails.tables.pair_files import read_pairs
     from entails.training.train import Training, train
@@ -43,6 +44,7 @@ __all__ = [
     "Sources",
     "Training",
     "Verdict",
+    "audit",
     "evaluate",
     "load",
     "pair_features",
@@ -64,6 +66,7 @@ _HOMES = {
     "members.function": "FunctionMember",
     "members.protocol": "Member",
     "core.pairs": "Case Pair",
+    "runs.audit": "audit",
     "store.presets": "load",
     "training.train": "Training train",
     "core.verdict": "Claim Evidence Verdict",

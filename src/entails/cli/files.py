@@ -1,7 +1,7 @@
 """The commands that take files of pairs: predict, evaluate, train and reproduce."""
 
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext
 from itertools import chain, tee
 from pathlib import Path
 from typing import Annotated
@@ -9,9 +9,8 @@ from typing import Annotated
 import typer
 
 import entails
-from entails.cli import options
+from entails.cli import options, runs
 from entails.cli.output import BadRows, print_json, progress, require_writable, say, write_page
-from entails.cli.pipes import reader_has_left
 from entails.core.errors import InputError
 from entails.core.resources import DEFAULT
 
@@ -28,59 +27,37 @@ def predict(
         str | None,
         typer.Option(help="jsonl, json, csv, tsv, xlsx, parquet or run; else by the extension."),
     ] = None,
-    restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished run.")] = False,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    restart: runs.Restart = False,
+    scheduler: runs.Scheduler = None,
     explain: options.Explain = False,
     *,
     judging: options.Judging,
     columns: options.Columns,
 ) -> None:
     """Judge every pair of a file, in order."""
-    from entails.encoder.runner import Runtime
-    from entails.runs.cluster import ClusterWorkers
-    from entails.runs.predict import Run
-    from entails.runs.workers import LocalWorkers
-    from entails.store.storage import fingerprint
     from entails.tables.pair_files import PairFile
     from entails.tables.results import format_of
 
     output = None if output == "-" else output
     require_writable(output, pairs_file)
     kind = format_of(output, format)
-    layout = columns.layout()
-    source = PairFile(pairs_file, layout, gold=False)
+    source = PairFile(pairs_file, columns.layout(), gold=False)
     judge = judging.load(model)
-    workers = (
-        ClusterWorkers(judge, scheduler, explain)
-        if scheduler
-        else LocalWorkers(judge, Runtime(judging.threads).cores, explain)
-    )
-    bad = BadRows()
-    with workers, ExitStack() as stack:
-        update = (
-            stack.enter_context(progress("Judging")) if output or not sys.stdout.isatty() else None
+    with (
+        runs.start_workers(judge, judging.threads, scheduler, explain) as workers,
+        progress("Judging") if output or not sys.stdout.isatty() else nullcontext() as update,
+    ):
+        run = runs.write_verdicts(
+            source,
+            judge,
+            workers,
+            output,
+            kind,
+            restart=restart,
+            explain=explain,
+            update=update,
+            bad=BadRows(),
         )
-
-        def report(run: Run, messages: list[str]) -> None:
-            if run.resumed and run.rows == run.resumed:
-                say(f"Resuming after {run.resumed:,} rows.")
-            for message in messages:
-                bad.add(message)
-            if update and run.rows:
-                update(run.rows, source.expected_rows)
-            if reader_has_left():
-                raise BrokenPipeError
-
-        run = Run(source, workers, kind, report)
-        if output:
-            chosen = repr((layout, explain, judge.citations))
-            settings = {"model": fingerprint(judge), "choice of options": chosen}
-            run.to_file(output, settings, restart=restart)
-        else:
-            with suppress(BrokenPipeError):  # The reader has all that it wants.
-                run.to_stream(sys.stdout.buffer)
     if output:
         say(f"Wrote {run.rows:,} rows to {output}")
     if run.errors:
@@ -101,6 +78,19 @@ def evaluate(
     ] = None,
     json: options.Json = False,
     html: options.Html = None,
+    false_alarms: Annotated[
+        float | None,
+        typer.Option(
+            metavar="RATE",
+            help="Name the threshold that fails at most this share of supported pairs.",
+        ),
+    ] = None,
+    misses: Annotated[
+        float | None,
+        typer.Option(
+            metavar="RATE", help="Name the threshold that passes at most this share of the others."
+        ),
+    ] = None,
     *,
     judging: options.Judging,
     columns: options.Columns,
@@ -111,6 +101,7 @@ def evaluate(
     from entails.encoder.runner import Runtime
     from entails.evaluation.metrics import Tally
     from entails.report import pages, tables, terminal
+    from entails.report.threshold_tables import threshold_tables
     from entails.runs.workers import LocalWorkers, judge_rows
     from entails.tables.pair_files import PairFile
 
@@ -118,7 +109,7 @@ def evaluate(
     layout = columns.layout(group=group_column, doc=doc_column)
     source = PairFile(pairs_file, layout)
     judges = [judging.load(name) for name in model or [DEFAULT]]
-    tally, bad = Tally(judges), BadRows()
+    tally, bad = Tally(judges, false_alarms, misses), BadRows()
     copies = tee((row for row in source if not row.pair or tally.scoreable(row.pair)), len(judges))
     with ExitStack() as stack, progress("Judging") as update:
         streams = [
@@ -144,11 +135,9 @@ def evaluate(
     if json:
         print_json(evaluation.to_dict())
     else:
-        terminal.print_tables(
-            chain(
-                *map(tables.model_tables, evaluation.models), tables.comparison_tables(evaluation)
-            )
-        )
+        for scores in evaluation.models:
+            terminal.print_tables([*tables.model_tables(scores), *threshold_tables(scores)])
+        terminal.print_tables(tables.comparison_tables(evaluation))
         print(tables.left_out(evaluation), end="\n" if tables.left_out(evaluation) else "")
     if bad.count:
         raise InputError(

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import entails
-from entails.cli import files, serve, texts
+from entails.cli import audit, files, mcp, serve, texts
 from entails.cli.output import say
 from entails.cli.pipes import forgiving
 from entails.core.errors import EntailsError
@@ -22,8 +22,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _command in (
-    *(texts.judge, texts.check, files.predict, files.evaluate, files.train),
-    *(texts.features, files.reproduce, serve.serve),
+    *(texts.judge, texts.check, audit.audit, files.predict, files.evaluate, files.train),
+    *(texts.features, files.reproduce, serve.serve, mcp.mcp),
 ):
     app.command()(_command)
 

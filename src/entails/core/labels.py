@@ -23,7 +23,9 @@ THREE_WAY = (Label.ENTAILMENT, Label.NEUTRAL, Label.CONTRADICTION)
 TWO_WAY = (Label.ENTAILMENT, Label.NOT_ENTAILMENT)
 
 _SPELLINGS = {
-    Label.ENTAILMENT: "entailment entails entailed entail e yes y true supported supports",
+    Label.ENTAILMENT: (
+        "entailment entails entailed entail e yes y true supported supports abstention abstained"
+    ),
     Label.NEUTRAL: "neutral n unknown not_enough_info nei",
     Label.CONTRADICTION: "contradiction contradicts contradicted contradictory c refutes refuted",
     Label.NOT_ENTAILMENT: (

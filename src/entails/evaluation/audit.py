@@ -31,6 +31,8 @@ class Counts:
 
 @dataclass(frozen=True)
 class AuditedRow:
+    """The answer is empty, with no sources, if the log holds a verdict but not its texts."""
+
     id: str
     question: str | None
     answer: str
@@ -38,6 +40,8 @@ class AuditedRow:
     verdict: Verdict
     groups: dict[str, str] = field(default_factory=dict)
     """Its value in each column of the breakdowns."""
+    files: tuple[str | None, ...] = ()
+    """The name of each source, where it has one."""
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ Part = str | tuple[str, str]
 """Text, or text and its style."""
 
 
-class _Screen:
+class Screen:
     def __init__(self) -> None:
         self.console = Console(highlight=False, markup=False, emoji=False)
 
@@ -53,7 +53,7 @@ class _Screen:
 
 
 def print_tables(tables: Iterable[Table]) -> None:
-    screen = _Screen()
+    screen = Screen()
     for table in tables:
         rows = [[one_line(cell) for cell in row] for row in (table.header, *table.rows)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -84,7 +84,7 @@ def _marked(claim: Claim) -> Iterator[Part]:
         yield one_line(f"|{text}|")[1:-1], own  # The bars keep a space at either end.
 
 
-def _print_details(screen: _Screen, claim: Claim) -> None:
+def _print_details(screen: Screen, claim: Claim) -> None:
     if words := wording.doubted(claim):
         screen.detail(("in doubt: ", "dim"), words)
     if read := wording.reading(claim):
@@ -107,7 +107,7 @@ def _print_details(screen: _Screen, claim: Claim) -> None:
 
 
 def print_check(verdict: Verdict) -> None:
-    screen = _Screen()
+    screen = Screen()
     parts: list[Claim | Aside] = [*verdict.claims, *verdict.set_aside]
     for part in sorted(parts, key=lambda part: part.start):
         if isinstance(part, Claim):
@@ -131,7 +131,7 @@ def print_judgement(verdict: Verdict) -> None:
     if len(verdict.claims) != 1 or verdict.set_aside:
         print_check(verdict)
         return
-    screen, claim = _Screen(), verdict.claims[0]
+    screen, claim = Screen(), verdict.claims[0]
     meaning = wording.TERMS[wording.standing(claim)].meaning
     screen.line(_badge(claim), f"  {meaning}", (f"  ({wording.chance(verdict.score)})", "dim"))
     _print_details(screen, claim)

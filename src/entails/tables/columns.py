@@ -91,8 +91,13 @@ class Layout:
                 return found
         return []
 
-    def is_header(self, names: Sequence[str]) -> bool:
+    def is_pair(self, names: Sequence[str]) -> bool:
         return bool(self.candidates("text", names) and self.candidates("hypothesis", names))
+
+    def is_header(self, names: Sequence[str]) -> bool:
+        """Of pairs, or of chat logs. "Messages" alone on its line is a title."""
+        keys = {name.strip().lower() for name in names} if len(set(names) - {""}) > 1 else {*names}
+        return self.is_pair(names) or "messages" in keys or keys >= {"request", "response"}
 
     def missing(self, names: Sequence[str]) -> str:
         role = "hypothesis" if self.candidates("text", names) else "text"
@@ -123,7 +128,7 @@ class Layout:
 @lru_cache(256)
 def roles(layout: Layout, names: tuple[str, ...]) -> dict[str, str]:
     """The column that plays each role."""
-    if not layout.is_header(names):
+    if not layout.is_pair(names):
         raise InputError(layout.missing(names))
     found: dict[str, str] = {}
     for role in _USUAL:

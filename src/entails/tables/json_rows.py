@@ -7,6 +7,7 @@ from typing import Any
 
 from entails.core.errors import InputError
 from entails.documents.streams import ROW_LIMIT, row_too_large
+from entails.tables.chat_logs import is_chat
 from entails.tables.columns import Layout, Record
 
 NESTING_LIMIT = 100
@@ -39,7 +40,8 @@ def _rows(value: Any, place: str, layout: Layout) -> Iterator[Record]:
         return
     lists = [item for item in value.values() if isinstance(item, list) and item]
     rows = [value]
-    if len(lists) == len(value) > 1 and len({len(column) for column in lists}) == 1:
+    in_columns = len(lists) == len(value) > 1 and len({len(column) for column in lists}) == 1
+    if in_columns and not is_chat(value):
         rows = [dict(zip(value, cells, strict=True)) for cells in zip(*lists, strict=True)]
     elif len(lists) == 1 and isinstance(lists[0][0], dict) and not layout.is_header(list(value)):
         if layout.is_header(list(lists[0][0])):

@@ -14,6 +14,7 @@ from entails.core.errors import InputError
 from entails.core.pairs import Pair
 from entails.documents import streams
 from entails.tables import binary_tables, delimited, json_rows, rte_xml
+from entails.tables.chat_logs import flattened
 from entails.tables.columns import AmbiguousInputError, Layout, Record, pair_of, parse_labels
 
 _REMARKS = re.compile(rf"\A(?:{json_rows.REMARK.pattern})+\s*")
@@ -84,7 +85,9 @@ class PairFile:
             raise streams.row_too_large(record.place)
         try:
             if not problem:
-                pair = pair_of(record.cells, self.layout, number, gold=self.gold)
+                pair = pair_of(
+                    flattened(record.cells, self.layout), self.layout, number, gold=self.gold
+                )
                 self._understood |= pair.label is not None or not self.gold
                 return Row(str(pair.id), record.place, record.cells, pair)
         except InputError as error:

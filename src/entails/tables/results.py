@@ -36,14 +36,14 @@ _UNWRITTEN = (
     "npz pkl pickle db sqlite zip tar tgz bz2 xz zst 7z"
 ).split()
 """Extensions that promise a format which is not written here."""
-_OURS = frozenset(
+OURS = frozenset(
     [field.name for field in fields_of(Verdict)]
     + [f"p_{label}" for label in Label]
     + ["error", "weakest_claim", "evidence", "marks", "miscited"]
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 _RAW_IN_JSON = re.compile(r"[\x7f-\x9f]")
-_FORMULA = re.compile(r"[\t\r]|\s*[=@＝＠]|\s*[-+－＋](?![\d.,]*$)")
+FORMULA = re.compile(r"[\t\r]|\s*[=@＝＠]|\s*[-+－＋](?![\d.,]*$)")
 _XLSX_CELL, _XLSX_ROWS = 32_767, 1_048_576
 
 
@@ -53,7 +53,7 @@ def _own(result: Result) -> dict[str, Any]:
     for name, value in result.cells.items():
         if name.lower() == "id" and str(value) == result.fields["id"]:
             continue
-        while name.lower() in _OURS or name in own:
+        while name.lower() in OURS or name in own:
             name = f"input_{name}"
         own[name] = value
     return own
@@ -125,7 +125,7 @@ def _columns(results: Results) -> dict[str, _Column]:
             (columns.get(name) or columns.setdefault(name, _Column())).see(value)
     columns.setdefault("error", _Column())
     return dict(
-        sorted(columns.items(), key=lambda c: (c[0] != "id", c[0] in _OURS, c[0] == "error"))
+        sorted(columns.items(), key=lambda c: (c[0] != "id", c[0] in OURS, c[0] == "error"))
     )
 
 
@@ -150,7 +150,7 @@ def _delimited(results: Results, file: IO[bytes], separator: str = ",") -> None:
 
     def inert(value: Any) -> str:
         text = "" if value is None else spell(value)
-        return f"'{text}" if isinstance(value, str) and _FORMULA.match(text) else text
+        return f"'{text}" if isinstance(value, str) and FORMULA.match(text) else text
 
     columns = _columns(results)
     stream = io.TextIOWrapper(file, "utf-8", newline="")
