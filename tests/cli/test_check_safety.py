@@ -81,3 +81,13 @@ def test_a_page_that_fails_leaves_the_last_one(docs):
     command = ("check", docs.parent / "true.txt", "-s", docs, "--html", page, *CLASSIC)
     assert "is as it was" in cli(*command, code=2, preexec_fn=limit).stderr
     assert (page.read_text(), set(docs.parent.iterdir())) == ("The last good report.", before)
+
+
+def test_output_that_cannot_be_written_is_an_error(docs):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    command = [*COMMAND, "check", docs.parent / "true.txt", "-s", docs, "--json", *CLASSIC]
+    with (docs.parent / "out.json").open("wb") as out:
+        done = subprocess.run(command, stdout=out, stderr=subprocess.PIPE, preexec_fn=limit)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)

@@ -15,13 +15,14 @@ class _Pipe(io.FileIO):
     unread = False
 
     def write(self, content: "ReadableBuffer", /) -> int:
-        try:
-            return super().write(content)
-        except OSError as error:
-            if error.errno not in _CLOSED:
-                raise
-            self.unread = True
-            return memoryview(content).nbytes
+        if not self.unread:
+            try:
+                return super().write(content)
+            except OSError as error:
+                self.unread = True  # Any other error is raised once, and not again at exit.
+                if error.errno not in _CLOSED:
+                    raise
+        return memoryview(content).nbytes
 
 
 def forgiving(stream: TextIO, *, by_line: bool = False) -> TextIO:
