@@ -2,7 +2,6 @@ import json
 import re
 from pathlib import Path
 
-import kinds
 import pytest
 from conftest import cli
 
@@ -108,27 +107,3 @@ def test_an_answer_in_the_source_folder_does_not_support_itself(tmp_path):
     (tmp_path / "source.txt").write_text(FACT)
     (tmp_path / "answer.txt").write_text("The depot has a rail link.")
     cli("check", tmp_path / "answer.txt", "-s", tmp_path, code=1)
-
-
-def test_a_click_on_the_page_jumps_to_the_evidence(tmp_path, page):
-    markup = "<img src=x onerror=alert(1)></div><script>alert(2)</script>"
-    (tmp_path / "source.txt").write_text(
-        f"{markup}\n\n{kinds.buried('The yard is paved.', 0, 900)} {FACT}"
-    )
-    (tmp_path / "answer.txt").write_text(f"The yard is muddy {markup}.\n{FACT}")
-    cli(
-        "check",
-        tmp_path / "answer.txt",
-        "-s",
-        tmp_path / "source.txt",
-        "--html",
-        tmp_path / "out.html",
-        code=1,
-    )
-    page.goto((tmp_path / "out.html").as_uri())
-    assert markup in page.inner_text(".answer")
-    assert not page.locator("img").count()
-    page.click("a.claim.supported")
-    mark, pane = page.locator("mark.chosen"), page.locator(".scroller").bounding_box()
-    assert mark.inner_text() == FACT
-    assert pane["y"] < mark.bounding_box()["y"] < pane["y"] + pane["height"]

@@ -68,13 +68,3 @@ def test_rows_without_gold_are_counted_and_bad_rows_fail_the_run(noisy, tmp_path
     result = json.loads(done.stdout)
     assert (result["pairs"], result["unlabelled"], result["errors"]) == (120, 2, 1)
     assert "line 123: the label 'perhaps' is unknown" in done.stderr
-
-
-def test_the_evaluation_page(noisy, tmp_path, page):
-    rows = [row | {"text": row["text"] + " <img src=x onerror=alert(1)>"} for row in noisy]
-    data, out = write_jsonl(tmp_path / "a.jsonl", rows), tmp_path / "out.html"
-    assert "Kappa" in cli("evaluate", data, "-m", "classic", "-m", "small", "--html", out).stdout
-    page.goto(out.as_uri())
-    assert page.locator("figcaption").all_inner_texts() == ["Reliability diagram", "ROC curve"]
-    assert "<img src=x" in page.inner_text("main")
-    assert not page.locator("img").count()

@@ -2,6 +2,8 @@
 
 from entails.core.labels import Label
 from entails.core.verdict import Aside, Citation, Claim, Mark, Verdict
+from entails.evaluation.audit import Audit, AuditedRow, Counts
+from entails.evaluation.scores import wilson
 from entails.evidence.index import Document
 
 QUESTION = "I paid £146 for a Voyager ticket. What do I get back if I cancel today?"
@@ -102,3 +104,42 @@ MIXED = verdict(
 )
 REFUSAL = "Sorry, I can't help with that."
 ABSTAINED = verdict([], [REFUSAL], REFUSAL)
+FACT = "Dogs travel free."
+FAITHFUL = verdict(
+    [
+        claim(
+            FACT,
+            "entailment",
+            0.97,
+            evidence=[(1, "Dogs travel free on the outer decks.")],
+            answer=FACT,
+        )
+    ],
+    answer=FACT,
+)
+
+
+def audit(each=1, **more):
+    """Of ``each`` unsupported, supported and abstained answers."""
+    texts = tuple(source.text for source in SOURCES)
+    kinds = [
+        ("bad", QUESTION, ANSWER, MIXED),
+        ("good", None, FACT, FAITHFUL),
+        ("mute", "Is there a bar?", REFUSAL, ABSTAINED),
+    ]
+    kept = tuple(
+        AuditedRow(f"{name}-{n}", question, answer, texts, judged, {"team": ("web", "app")[n % 2]})
+        for name, question, answer, judged in kinds
+        for n in range(each)
+    )
+    counts = Counts(3 * each, each, each, each, 0, each, 0.5, wilson(0.5, 2 * each))
+    fields = {
+        "name": "log.jsonl",
+        "model": "large",
+        "threshold": 0.5,
+        "histogram": (each, *[0] * 18, each),
+        "by": {"team": {"web": counts, "app": counts}},
+        "kept": kept,
+        "left_out": 0,
+    }
+    return Audit(**vars(counts) | fields | more)

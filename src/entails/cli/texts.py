@@ -92,7 +92,7 @@ def check(
     if html:
         from entails.report.pages import check_page
 
-        write_page(html, check_page(verdict, answer, documents, loaded.name))
+        write_page(html, check_page(verdict, answer, documents, loaded.name, question))
     verdict = verdict if explain else verdict.unexplained()
     if json:
         print_json(verdict.to_dict())

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from entails.report.wording import counted, plain_label
+
 if TYPE_CHECKING:
     from entails.evaluation.metrics import Evaluation, ModelScores
     from entails.evaluation.scores import Scores
@@ -40,9 +42,13 @@ def model_tables(model: "ModelScores") -> list[Table]:
     note = f"Calibration error {model.calibration_error:.3f}."
     if model.three_way_accuracy is not None:
         note += f" Three-way accuracy {percent(model.three_way_accuracy)}."
+    confusion = {
+        plain_label(gold): {plain_label(said): count for said, count in counts.items()}
+        for gold, counts in model.confusion.items()
+    }
     return [
         Table(model.model, header, rows, f"{note}\n{model.signature}"),
-        grid("Confusion matrix (a row for each gold label)", model.confusion),
+        grid("Pairs by label (rows) and by verdict (columns)", confusion),
     ]
 
 
@@ -66,8 +72,8 @@ def comparison_tables(evaluation: "Evaluation") -> list[Table]:
 
 def left_out(evaluation: "Evaluation") -> str:
     counts = {
-        "with no gold label": evaluation.unlabelled,
+        "with no label": evaluation.unlabelled,
         "that could not be judged": evaluation.errors,
     }
-    parts = [f"{count:,} row{'s' * (count != 1)} {why}" for why, count in counts.items() if count]
+    parts = [f"{counted(count, 'row')} {why}" for why, count in counts.items() if count]
     return f"Left out: {' and '.join(parts)}." if parts else ""

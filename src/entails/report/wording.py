@@ -51,10 +51,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def share(value: float) -> str:
+    """A percentage that is 0% or 100% only if it is exactly that."""
+    if 0 < value < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < value < 1 else f"{value:.0%}"
+
+
 def chance(score: float) -> str:
     """A score, named so that it cannot be read as confidence in the word beside it."""
-    share = "under 1%" if score < 0.01 else "over 99%" if score > 0.99 else f"{score:.0%}"
-    return f"chance of support {share}"
+    return f"chance of support {share(min(max(score, 0.001), 0.999))}"
 
 
 def summary(verdict: Verdict) -> str:

@@ -1,0 +1,67 @@
+"""An audit as one page, in which the answers can be searched and their verdicts reviewed."""
+
+import base64
+import gzip
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from entails.evaluation.audit import Audit, AuditedRow, Counts
+from entails.evidence.index import Document
+from entails.report import wording
+from entails.report.pages import check_view, render_page
+from entails.report.tables import Table, percent
+
+_BLOCK = 50
+"""Rows whose views and sources are compressed together. The page unpacks a block when needed."""
+
+
+def _entry(row: AuditedRow) -> dict[str, Any]:
+    """What the list, the filters and the search need.
+
+    A review is kept under the row's content, so it outlives a new run on the same log.
+    """
+    content = ascii((row.id, row.question, row.answer, row.sources))
+    return {
+        "key": hashlib.sha256(content.encode()).hexdigest()[:20],
+        "id": row.id,
+        "question": row.question,
+        "answer": row.answer,
+        "groups": row.groups,
+        "passed": row.verdict.entailed,
+        "standing": wording.standing(row.verdict),
+        "claims": sorted(set(map(wording.standing, row.verdict.claims))),
+    }
+
+
+def _packed(rows: Sequence[AuditedRow]) -> str:
+    details = [
+        {
+            "view": check_view(
+                row.verdict, row.answer, list(map(Document, row.sources)), row.question
+            ),
+            "sources": row.sources,
+        }
+        for row in rows
+    ]
+    return base64.b64encode(gzip.compress(json.dumps(details).encode(), 5, mtime=0)).decode()
+
+
+def _breakdown(column: str, values: dict[str, Counts]) -> Table:
+    rows = [[name, f"{counts.rows:,}", percent(counts.rate)] for name, counts in values.items()]
+    return Table(f"By {column}", ["", "Rows", "Rate"], rows)
+
+
+def audit_page(audit: Audit) -> str:
+    kept = audit.kept
+    data = {
+        "name": audit.name,
+        "rows": list(map(_entry, kept)),
+        "symbols": {word: term.symbol for word, term in wording.TERMS.items()},
+        "blockSize": _BLOCK,
+        "blocks": [_packed(kept[at : at + _BLOCK]) for at in range(0, len(kept), _BLOCK)],
+    }
+    breakdowns = [_breakdown(column, values) for column, values in audit.by.items()]
+    scripts = ["view.js", "audit.js"]
+    return render_page("audit.html", scripts, audit=audit, breakdowns=breakdowns, data=data)
