@@ -2,9 +2,9 @@
 
 from entails.core.labels import Label
 from entails.core.verdict import Aside, Citation, Claim, Mark, Verdict
+from entails.documents.document import Document
 from entails.evaluation.audit import Audit, AuditedRow, Counts
 from entails.evaluation.scores import wilson
-from entails.evidence.index import Document
 
 QUESTION = "I paid £146 for a Voyager ticket. What do I get back if I cancel today?"
 ANSWER = """Happy to help!

@@ -12,7 +12,7 @@ from entails.report.audit_page import audit_page
 
 def test_reviews_by_keyboard_outlive_a_reload_and_export_for_evaluate(page, tmp_path):
     open_page(page, tmp_path, audit_page(audit(2)))
-    assert page.inner_text("h2") == "The sources support 50% of the answers"
+    assert page.inner_text("h2") == "The sources support 50.0% of the answers"
     for key in "acaackukjj":  # The fifth review is cleared again.
         page.keyboard.press(key)
     page.wait_for_selector("#result h2:has-text('makes no claim')")

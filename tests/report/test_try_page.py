@@ -98,6 +98,7 @@ def test_errors_say_what_to_do_and_a_scanned_page_is_named(address, page):
     scan.add_page()
     scan.rect(10, 10, 150, 200, "F")
     upload(page, "scan.pdf", bytes(scan.output()))
+    assert "page 2" in page.inner_text(".source .notice:not(:empty)")
     upload(page, "answer.txt", FACT.encode(), "#answer-file")
     check(page)
     assert "scan.pdf, page 1" in page.inner_text(".card")

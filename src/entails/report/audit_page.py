@@ -7,11 +7,11 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from entails.evaluation.audit import Audit, AuditedRow, Counts
-from entails.evidence.index import Document
+from entails.documents.document import Document
+from entails.evaluation.audit import Audit, AuditedRow
 from entails.report import wording
+from entails.report.audit_text import count_tables
 from entails.report.pages import check_view, render_page
-from entails.report.tables import Table, percent
 
 _BLOCK = 50
 """Rows whose views and sources are compressed together. The page unpacks a block when needed."""
@@ -48,11 +48,6 @@ def _packed(rows: Sequence[AuditedRow]) -> str:
     return base64.b64encode(gzip.compress(json.dumps(details).encode(), 5, mtime=0)).decode()
 
 
-def _breakdown(column: str, values: dict[str, Counts]) -> Table:
-    rows = [[name, f"{counts.rows:,}", percent(counts.rate)] for name, counts in values.items()]
-    return Table(f"By {column}", ["", "Rows", "Rate"], rows)
-
-
 def audit_page(audit: Audit) -> str:
     kept = audit.kept
     data = {
@@ -62,6 +57,8 @@ def audit_page(audit: Audit) -> str:
         "blockSize": _BLOCK,
         "blocks": [_packed(kept[at : at + _BLOCK]) for at in range(0, len(kept), _BLOCK)],
     }
-    breakdowns = [_breakdown(column, values) for column, values in audit.by.items()]
+    totals, *breakdowns = count_tables(audit)
     scripts = ["view.js", "audit.js"]
-    return render_page("audit.html", scripts, audit=audit, breakdowns=breakdowns, data=data)
+    return render_page(
+        "audit.html", scripts, audit=audit, totals=totals, breakdowns=breakdowns, data=data
+    )

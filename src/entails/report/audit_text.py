@@ -42,7 +42,7 @@ def _counts_table(title: str, rows: dict[str, Counts], note: str = "") -> Table:
     return Table(title, header, [cells(*row) for row in rows.items()], note)
 
 
-def _tables(audit: Audit) -> Iterator[Table]:
+def count_tables(audit: Audit) -> Iterator[Table]:
     logs: dict[str, Counts] = {"This log": audit}
     if audit.baseline:
         logs["Baseline"] = audit.baseline.counts
@@ -102,7 +102,7 @@ def print_audit(audit: Audit, worst: int) -> None:
         for line in lines:
             screen.line(line.lstrip(), indent=len(line) - len(line.lstrip()))
         screen.line()
-    terminal.print_tables(_tables(audit))
+    terminal.print_tables(count_tables(audit))
     for note in audit.notes:
         screen.line((one_line(note), "dim"))
     screen.line((headline(audit), "bold"))
@@ -143,7 +143,7 @@ def markdown(audit: Audit, worst: int) -> str:
     blocks = [
         f"## {headline(audit)}",
         "\n".join(f"- **{_ruling(gate)}:** {_escaped(gate.message)}" for gate in audit.gates),
-        *map(_markdown_table, _tables(audit)),
+        *map(_markdown_table, count_tables(audit)),
         *map(_escaped, audit.notes),
         *(_markdown_list(title, lines) for title, lines in lists if lines),
     ]

@@ -67,4 +67,7 @@ def check_page(
 
 
 def evaluation_page(evaluation: "Evaluation", data: str) -> str:
-    return render_page("evaluation.html", evaluation=evaluation, data=data, findings=findings)
+    from entails.report.threshold_tables import threshold_tables
+
+    helpers = {"findings": findings, "threshold_tables": threshold_tables}
+    return render_page("evaluation.html", (), evaluation=evaluation, data=data, **helpers)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from entails.core.verdict import Claim, Evidence, Verdict
-from entails.evidence.index import Document
+from entails.documents.document import Document
 from entails.report import markdown, wording
 from entails.report.highlight import Span, excerpt, whole
 from entails.report.markdown import Layout

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
@@ -19,7 +20,7 @@ from entails.core.labels import THREE_WAY, TWO_WAY
 from entails.core.resources import DATA
 from entails.core.verdict import Verdict
 from entails.documents.document import Document
-from entails.documents.files import parse_document
+from entails.documents.files import SkippedInputWarning, parse_document
 from entails.members.neural import OnEncoder
 from entails.pipeline.judge import Judge
 from entails.report import pages
@@ -92,6 +93,14 @@ def _documents(body: schemas.CheckRequest) -> list[Document]:
     ]
 
 
+def _source_from(content: bytes, name: str) -> dict[str, Any]:
+    """Warnings are the whole process's, so this must run for one file at a time."""
+    with warnings.catch_warnings(record=True, action="always", category=SkippedInputWarning) as met:
+        document = parse_document(content, name)
+    skipped = [str(w.message) for w in met if issubclass(w.category, SkippedInputWarning)]
+    return vars(document) | {"warnings": skipped}
+
+
 def _own_routes(service: _Service) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["entails"], responses=_ERRORS)
 
@@ -116,7 +125,9 @@ def _own_routes(service: _Service) -> APIRouter:
         """The same check, as the HTML fragment that the page shows."""
         documents = _documents(body)
         verdict = await service.verdict(documents, body.answer, body, request, explain=True)
-        fragment = await asyncio.to_thread(pages.check_view, verdict, body.answer, documents)
+        fragment = await asyncio.to_thread(
+            pages.check_view, verdict, body.answer, documents, body.question
+        )
         return HTMLResponse(fragment.encode(errors="replace"))
 
     upload = {
@@ -128,10 +139,10 @@ def _own_routes(service: _Service) -> APIRouter:
         request: Request, file: Annotated[str, Query(max_length=500)] = "upload"
     ) -> Response:
         """A file's text, as a source for /v1/check."""
-        document = await asyncio.get_running_loop().run_in_executor(
-            service.reading, parse_document, await request.body(), file
+        source = await asyncio.get_running_loop().run_in_executor(
+            service.reading, _source_from, await request.body(), file
         )
-        return _json(vars(document))
+        return _json(source)
 
     return router
 

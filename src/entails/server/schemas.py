@@ -29,6 +29,7 @@ class NamedSource(BaseModel):
     file: str | None = None
     page_starts: list[int] = []
     line_starts: list[int] = []
+    warnings: list[str] = Field([], description="From /v1/read: what it could not read.")
 
 
 class CheckRequest(_Request):
