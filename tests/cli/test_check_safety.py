@@ -25,9 +25,11 @@ def test_what_a_check_wrote_is_no_source_of_the_next(docs):
         with (docs / "verdict.json").open("wb") as out:
             command = [*COMMAND, *check, "--json", "--html", docs / "report.html"]
             assert subprocess.run(command, stdout=out).returncode == 1
+    (docs / "printed.txt").write_text(cli(*check, code=1).stdout, "utf-8")
     done = cli(*check, "--json", code=1)
     assert json.loads(done.stdout) == json.loads((docs / "verdict.json").read_text())
-    assert "report.html is left out" in done.stderr and "verdict.json is left out" in done.stderr
+    for name in ("report.html", "verdict.json", "printed.txt"):
+        assert f"{name} is left out" in done.stderr
 
 
 def test_a_page_does_not_replace_a_source(docs):

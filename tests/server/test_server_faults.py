@@ -80,3 +80,13 @@ def test_the_metrics_and_sagemaker_routes_of_text_embeddings_inference(classic):
         'te_request_failure{err="validation"} 1.0',
         "te_request_inference_duration_count 3.0",
     } <= set(talk(classic, conversation))
+
+
+def test_sources_keep_their_names(classic):
+    sources = [
+        {"page_content": "The lid is red.", "metadata": {"source": "lids.pdf"}},
+        {"text": "Parking is free.", "file": "faq.md"},
+    ]
+    body = {"answer": "The lid is red. Parking is free.", "sources": sources}
+    claims = talk(classic, lambda c: c.post("/v1/check", json=body)).json()["claims"]
+    assert [claim["evidence"][0]["file"] for claim in claims] == ["lids.pdf", "faq.md"]

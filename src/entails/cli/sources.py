@@ -16,10 +16,11 @@ from entails.core.errors import InputError
 if TYPE_CHECKING:
     from entails.documents.document import Document
 
-# How our pages and our verdicts begin. Both quote the claims that they judged.
+# How our pages, our JSON and our printed checks begin. Each quotes the claims that it judged.
 _OUR_OUTPUT = re.compile(
-    rb'(?s)<!doctype html>.{0,2000}\xb7 entails</title>|\s*\[?\s*\{\s*"id":[^\n]{0,300}?\s*'
-    rb'"label":\s*"\w+",\s*"entailed":\s*\w+,\s*"score":'
+    rb"(?s:<!doctype html>.{0,2000})\xb7 entails</title>"
+    rb'|\s*\[?\s*\{\s*"id":.{0,300}?\s*"label":\s*"\w+",\s*"entailed":\s*\w+,\s*"score":'
+    rb"|(?:\S+ set aside \(.*\n)*\S+ \w+  .*\(chance of support "
 )
 _MAY_BE_OURS = (".html", ".htm", ".json", ".jsonl", ".txt", ".log")
 

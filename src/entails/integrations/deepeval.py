@@ -8,7 +8,7 @@ from deepeval.metrics import BaseMetric
 
 from entails.core.errors import EntailsError
 from entails.core.resources import DEFAULT
-from entails.evidence.index import Document
+from entails.documents.document import Document
 from entails.integrations.shared import faithfulness, judge_for
 from entails.pipeline.judge import Judge
 from entails.report.wording import reason

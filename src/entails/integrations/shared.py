@@ -6,7 +6,7 @@ from typing import Any
 import entails
 from entails.core.verdict import Verdict
 from entails.pipeline.judge import Judge
-from entails.tables.cells import sources_of
+from entails.tables.cells import source_of, sources_of
 
 load_once = cache(entails.load)
 
@@ -18,7 +18,7 @@ def judge_for(model: str | Judge) -> Judge:
 def as_sources(given: Any) -> Any:
     """Records and retrieved passages, as in a file of pairs, become sources with their names."""
     if isinstance(given, list | tuple):
-        return [sources_of([item])[0] if isinstance(item, dict) else item for item in given]
+        return [source_of(item) if isinstance(item, dict) else item for item in given]
     return sources_of(given) if isinstance(given, dict) else given
 
 

@@ -30,6 +30,7 @@ from entails.server.batching import Batcher, Question
 from entails.server.guard import Guard, Policy, refusal
 from entails.server.metrics import Metrics
 from entails.store.storage import fingerprint
+from entails.tables.cells import source_of
 from entails.tables.results import json_line
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
@@ -84,13 +85,16 @@ def _json(value: Any) -> Response:
     return Response(json_line(value), media_type="application/json")
 
 
+def _document(source: str | schemas.NamedSource | dict[str, Any]) -> Document:
+    if isinstance(source, schemas.NamedSource):
+        starts = tuple(source.page_starts), tuple(source.line_starts)
+        return Document(source.text, source.file, *starts)
+    read = source_of(source)
+    return Document(read) if isinstance(read, str) else read
+
+
 def _documents(body: schemas.CheckRequest) -> list[Document]:
-    return [
-        Document(s)
-        if isinstance(s, str)
-        else Document(s.text, s.file, tuple(s.page_starts), tuple(s.line_starts))
-        for s in ([body.sources] if isinstance(body.sources, str) else body.sources)
-    ]
+    return [*map(_document, [body.sources] if isinstance(body.sources, str) else body.sources)]
 
 
 def _source_from(content: bytes, name: str) -> dict[str, Any]:

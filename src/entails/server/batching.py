@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from entails.core.errors import InputError, ModelError
 from entails.core.verdict import Verdict
-from entails.evidence.index import Document, Sources
+from entails.documents.document import Document
+from entails.evidence.index import Sources
 from entails.pipeline.assembly import summarise
 from entails.pipeline.judge import Judge
 from entails.pipeline.planning import Plan, plan

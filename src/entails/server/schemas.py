@@ -1,6 +1,6 @@
 """Bodies, for validation and the OpenAPI description. A verdict is described by its own class."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -32,9 +32,13 @@ class NamedSource(BaseModel):
     warnings: list[str] = Field([], description="From /v1/read: what it could not read.")
 
 
+_Source = Annotated[str | NamedSource | dict[str, Any], Field(union_mode="left_to_right")]
+"""Any other object is a retrieved passage with its metadata, or a record."""
+
+
 class CheckRequest(_Request):
     answer: str = Field(examples=["The clinic opens at 8 am. It has a pharmacy."])
-    sources: str | Annotated[list[str | NamedSource], Field(max_length=1000)] = Field(
+    sources: str | Annotated[list[_Source], Field(max_length=1000)] = Field(
         examples=[["The clinic opens at 8 am. Parking is free."]]
     )
 

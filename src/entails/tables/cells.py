@@ -47,7 +47,8 @@ def _name(passage: dict[Any, Any]) -> str | None:
     return min(names, key=lambda name: bool(_GENERATED_ID.fullmatch(name)), default=None)
 
 
-def _source(value: Any) -> str | Document:
+def source_of(value: Any) -> str | Document:
+    """One item of a list of sources."""
     if not isinstance(value, dict):
         return text_of(value, "text")
     passage = next(filter(None, map(value.get, _PASSAGE_KEYS)), None)
@@ -58,7 +59,7 @@ def _source(value: Any) -> str | Document:
 def sources_of(value: Any) -> Any:
     """A text, a record, or a list of texts, records and retrieved passages with their metadata."""
     if isinstance(value, list):
-        return [_source(item) for item in value]
+        return [source_of(item) for item in value]
     return _record(value) if isinstance(value, dict) else text_of(value, "text")
 
 

@@ -164,9 +164,10 @@ def pair_of(cells: dict[str, Any], layout: Layout, number: int, *, gold: bool) -
     is_list = _key(columns["text"]) in _LISTS.split()
     sources = sources_of(unpacked(values["text"]) if is_list else values["text"])
     hypothesis = text_of(values["hypothesis"], "hypothesis")
+    optional = {"id": str(number)} | optional | (_ranges(cells, hypothesis) if gold else {})
     return Pair(
         sources,
         hypothesis,
         layout.gold(values.get("label")) if gold else None,
-        **{"id": str(number)} | optional | (_ranges(cells, hypothesis) if gold else {}),
+        **optional,
     )
