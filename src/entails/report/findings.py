@@ -27,6 +27,8 @@ DEFINITIONS = {
     "Calibration error": "The mean gap between scores and the share of pairs that really are "
     "supported at those scores. 0 is best.",
     "Three-way accuracy": "Accuracy when contradicted and unsupported must be told apart too.",
+    "Signature": "The line that starts with model: under a table. Two sets of figures are "
+    "comparable if their data and thresholds are the same there.",
 }
 COMPARISON_DEFINITIONS = {
     "p": "The chance of a gap this large if the two models were equally accurate.",

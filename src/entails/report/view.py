@@ -55,7 +55,7 @@ def _layout(document: Document) -> Layout:
 
 def _quote(evidence: Evidence, text: str, layout: Layout, *, in_context: bool) -> Quote:
     start, end = evidence.start, evidence.end
-    lead = trail = ""
+    lead, trail, spans = "", "", []
     if in_context:
         before = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
         after = text[end : end + _CONTEXT].partition("\n")[0]
@@ -63,9 +63,10 @@ def _quote(evidence: Evidence, text: str, layout: Layout, *, in_context: bool) -
             before, lead = re.sub(r"^\S*", "", before), "…"
         if len(after) == _CONTEXT:
             after, trail = after.rpartition(" ")[0], " …"
-        start, end = start - len(before), end + len(after)
-    around = [Span(start, evidence.start, "hint"), Span(evidence.end, end, "hint")]
-    return Quote(evidence, lead + excerpt(layout, start, end, around) + trail)
+        if re.search(r"\w", before + after):
+            start, end = start - len(before), end + len(after)
+            spans = [Span(start, end, "hint"), Span(evidence.start, evidence.end, "quoted")]
+    return Quote(evidence, lead + excerpt(layout, start, end, spans) + trail)
 
 
 def _doubts(claim: Claim) -> list[Span]:
