@@ -1,10 +1,15 @@
+import re
+from dataclasses import replace
+
 import by_hand
 import kinds
 from by_hand import ABSTAINED, ANSWER, MIXED, QUESTION, REFUSAL, SOURCES
 from conftest import cli
 from looking import MARKUP, PHONE, fits_a_phone, in_sight, open_page
+from markupsafe import Markup
 
-from entails.report.pages import check_page
+from entails.documents.document import Document
+from entails.report.pages import check_page, check_view
 
 
 def test_marks_citations_working_and_asides(page, tmp_path):
@@ -46,6 +51,17 @@ def test_a_failing_claim_at_the_end_of_a_long_answer_is_in_sight(page, tmp_path)
     page.set_viewport_size(PHONE)
     assert in_sight(page.locator(".card mark"))
     assert in_sight(page.locator(".card blockquote p"))
+
+
+def test_a_failing_claims_evidence_comes_with_the_rest_of_its_paragraph():
+    text = "# Library\n\nThe library reopened in March after a long renovation. The work cost\n$4.2 million.\n\nIt is shut."
+    source, answer = Document(text), "The renovation cost $5 million."
+    evidence = source.evidence(0, text.index("The library"), text.index(" The work"))
+    claim = replace(by_hand.claim(answer, "neutral", 0.1, answer=answer), evidence=(evidence,))
+    view = check_view(by_hand.verdict([claim]), answer, [source])
+    quote = Markup(re.search(r"(?s)<blockquote>(.*?)<button", view)[1]).striptags()
+    assert quote == " ".join(text.split("\n\n")[1].split())
+    assert "The work cost $4.2 million" in view
 
 
 def test_the_commands_page_keeps_text_as_text_and_finds_far_evidence(page, tmp_path):

@@ -18,6 +18,7 @@ LONGEST = 300_000
 _MARKUP = re.compile(r"[\s*_`~#>|:=+\-\[\\]{0,2000}")
 _HAS_MARKUP = re.compile(r"[*_`~#>|\\&]|\]\(|^[ \t]*(?:[-+=]|\d+[.)]\s)", re.MULTILINE)
 _JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{\["])')
+_WRAPPED = re.compile(r"(?<=.{59}[\w,;])\r?\n[ \t]*[a-z\d$€£(]")  # A long line, in mid-sentence.
 _COMPARISON = re.compile(r"^[ \t]*>[ \t]*[=$€£\d]", re.MULTILINE)  # "> 5 mg" is no quotation.
 
 
@@ -116,7 +117,8 @@ class _Placer:
                 self.emit(self.at, " ")
                 self.show_as("small", token.content)
             elif token.tag == "br":
-                self.html.append("<br>")
+                wrapped = token.type == "softbreak" and _WRAPPED.match(self.text, self.at)
+                self.html.append(" " if wrapped else "<br>")
             elif token.tag != "a":
                 self.emphasis(token)
 

@@ -15,7 +15,8 @@ from entails.report.markdown import Layout
 
 _NOT_MARKDOWN = {".pdf", ".log", ".rst", ".srt", ".vtt"}
 _CONTEXT = 140
-"""Characters of its line that are shown on each side of a failing claim's evidence."""
+"""Characters that are shown on each side of a failing claim's evidence."""
+_BLOCK_EDGE = re.compile(r'\n(?=[ \t\r]*(?:[-\n*+#|>"{}\]]|\d+[.)]\s))')
 
 
 class Quote(NamedTuple):
@@ -53,20 +54,28 @@ def _layout(document: Document) -> Layout:
     return markdown.layout(document.text)
 
 
+def _context(text: str, start: int, end: int) -> tuple[str, str]:
+    """What stands before and after a stretch in its paragraph, item or row."""
+    low, high = max(start - _CONTEXT, 0), end + _CONTEXT
+    edges = [edge.start() for edge in _BLOCK_EDGE.finditer(text, low, high)]
+    low = max([low, *(edge + 1 for edge in edges if edge < start)])
+    high = min([high, *(edge for edge in edges if edge >= end)])
+    return text[low:start], text[end:high]
+
+
 def _quote(evidence: Evidence, text: str, layout: Layout, *, in_context: bool) -> Quote:
     start, end = evidence.start, evidence.end
-    lead, trail, spans = "", "", []
-    if in_context:
-        before = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
-        after = text[end : end + _CONTEXT].partition("\n")[0]
-        if len(before) == _CONTEXT:
-            before, lead = re.sub(r"^\S*", "", before), "…"
-        if len(after) == _CONTEXT:
-            after, trail = after.rpartition(" ")[0], " …"
-        if re.search(r"\w", before + after):
-            start, end = start - len(before), end + len(after)
-            spans = [Span(start, end, "hint"), Span(evidence.start, evidence.end, "quoted")]
-    return Quote(evidence, lead + excerpt(layout, start, end, spans) + trail)
+    before, after = _context(text, start, end)
+    if not in_context or not re.search(r"[^\W\d]", before + after):
+        return Quote(evidence, excerpt(layout, start, end, []))
+    lead = trail = ""
+    if len(before) == _CONTEXT:
+        before, lead = re.sub(r"^\S*", "", before), "…"
+    if len(after) == _CONTEXT:
+        after, trail = after.rpartition(" ")[0], " …"
+    low, high = start - len(before), end + len(after)
+    spans = [Span(low, high, "hint"), Span(start, end, "quoted")]
+    return Quote(evidence, lead + excerpt(layout, low, high, spans) + trail)
 
 
 def _doubts(claim: Claim) -> list[Span]:
