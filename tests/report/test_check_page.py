@@ -64,6 +64,14 @@ def test_a_failing_claims_evidence_comes_with_the_rest_of_its_paragraph():
     assert "The work cost $4.2 million" in view
 
 
+def test_a_nested_field_says_whose_it_is():
+    answer, read = '{"cafe": {"wifi": true}}', "cafe wifi: yes"
+    claim = by_hand.claim('"wifi": true', "neutral", 0.1, answer=answer, judged_as=read)
+    view = check_view(by_hand.verdict([claim]), answer, [])
+    assert f"Read as: {read}" in view
+    assert "There were no sources." in view
+
+
 def test_the_commands_page_keeps_text_as_text_and_finds_far_evidence(page, tmp_path):
     fact, lures = (
         "The depot opened in 1987.",

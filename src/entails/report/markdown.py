@@ -17,7 +17,7 @@ LONGEST = 300_000
 
 _MARKUP = re.compile(r"[\s*_`~#>|:=+\-\[\\]{0,2000}")
 _HAS_MARKUP = re.compile(r"[*_`~#>|\\&]|\]\(|^[ \t]*(?:[-+=]|\d+[.)]\s)", re.MULTILINE)
-_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{\["])')
+_JSON = re.compile(r'\s*(```\w*\s*)?(?:\{\s*"|\[\s*[{\["])')
 _WRAPPED = re.compile(r"(?<=.{59}[\w,;])\r?\n[ \t]*[a-z\d$€£(]")  # A long line, in mid-sentence.
 _COMPARISON = re.compile(r"^[ \t]*>[ \t]*[=$€£\d]", re.MULTILINE)  # "> 5 mg" is no quotation.
 
@@ -163,14 +163,20 @@ class _Placer:
             self.cell = (self.row[0] if self.row else "", self.columns[len(self.row)])
 
 
+def is_record(text: str) -> bool:
+    """Whether it is JSON, fenced or not."""
+    return bool(_JSON.match(text))
+
+
 def as_written(text: str) -> Layout:
-    style = "text record" if _JSON.match(text) else "text"
+    style = "text record" if is_record(text) else "text"
     return Layout([Run(0, len(text), text, f'<div class="{style}">')], "</div>")
 
 
 def layout(text: str) -> Layout:
     """Everything but Markdown's own punctuation is shown, or else the text is shown as written."""
-    if len(text) > LONGEST or _JSON.match(text) or not _HAS_MARKUP.search(text):
+    bare_record = (record := _JSON.match(text)) and not record[1]
+    if len(text) > LONGEST or bare_record or not _HAS_MARKUP.search(text):
         return as_written(text)
     if _COMPARISON.search(text):
         return as_written(text)

@@ -87,7 +87,7 @@ def _marked(claim: Claim) -> Iterator[Part]:
 def _print_details(screen: Screen, claim: Claim) -> None:
     if words := wording.doubted(claim):
         screen.detail(("in doubt: ", "dim"), words)
-    if read := wording.reading(claim):
+    if read := wording.reading(claim, always=bool(claim.members)):
         screen.detail((f"read as: {read}", "dim"))
     if claim.members or not all(citation.supports for citation in claim.citations):
         for note in wording.citation_notes(claim):

@@ -30,6 +30,7 @@ class Card(NamedTuple):
     number: int
     claim: Claim
     html: Markup
+    reading: str
     quotes: list[Quote]
     citations: list[str]
 
@@ -101,7 +102,9 @@ def view_of(
             in_context = not claim.entailed and len(claim.evidence) <= 2
             quotes.append(_quote(evidence, text, layout, in_context=in_context))
         html = excerpt(written, claim.start, claim.end, doubts)
-        cards.append(Card(number, claim, html, quotes, wording.citation_notes(claim, files)))
+        reading = wording.reading(claim) if markdown.is_record(answer) else ""
+        notes = wording.citation_notes(claim, files)
+        cards.append(Card(number, claim, html, reading, quotes, notes))
     return View(
         verdict,
         question,

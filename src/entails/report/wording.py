@@ -9,7 +9,7 @@ from entails.core.labels import Label
 from entails.core.verdict import Claim, Evidence, Verdict
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_FRAGMENT_WORDS = 3
+_FRAGMENT = re.compile(r'\S+(?: \S+){0,2}$|"[^"]*" ?:|.*\|')  # A few words, a field or a row.
 
 
 class Term(NamedTuple):
@@ -86,11 +86,10 @@ def doubted(claim: Claim) -> str:
     return ", ".join(marks)
 
 
-def reading(claim: Claim) -> str:
-    """The claim with its context put in, where it says too little alone, or with ``explain``."""
+def reading(claim: Claim, *, always: bool = False) -> str:
+    """The claim with its context put in, where it says too little alone."""
     text, read = one_line(claim.text), one_line(claim.judged_as)
-    fragment = len(text.split()) <= _FRAGMENT_WORDS or "|" in text
-    return read if (fragment or claim.members) and read.lower() not in text.lower() else ""
+    return read if (always or _FRAGMENT.match(text)) and read.lower() not in text.lower() else ""
 
 
 def place(evidence: Evidence) -> str:
