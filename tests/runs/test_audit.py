@@ -1,7 +1,10 @@
 import json
 import random
+import re
+import shlex
 import tracemalloc
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -18,6 +21,7 @@ from entails.evaluation import audit_tally
 from entails.report.audit_text import markdown
 from entails.report.junit import junit_xml
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 SOURCE = "The shop opens at 9."
 COUNTS = ("rows", "supported", "unsupported", "abstained", "errors", "rate")
 
@@ -170,6 +174,26 @@ def test_a_run_resumes(tmp_path):
     result = json.loads(done.stdout)
     assert (result["rows"], result["model"], result["notes"]) == (9, "classic", [])
     assert result["supported"] == entails.audit(out).supported > 0
+
+
+def test_on_a_cluster(classic, labelled, tmp_path):
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        more = ("--scheduler", cluster.scheduler_address)
+        done = cli("audit", labelled, "-m", "classic", "--json", *more)
+    assert json.loads(done.stdout)["worst"] == entails.audit(labelled, classic).to_dict()["worst"]
+
+
+def test_the_example_workflows_command(tmp_path):
+    workflow = (EXAMPLES / "audit-workflow.yml").read_text("utf-8")
+    words = shlex.split(re.search(r"(?s)run: >\s+entails (.*?)\n +- ", workflow)[1])
+    (tmp_path / "evals").mkdir()
+    for name, score in ("answers.jsonl", 0.1), ("evals/baseline.jsonl", 0.9):
+        write_jsonl(tmp_path / name, log_of([score] * 5 + [0.9] * 45))
+    assert "a drop beyond chance" in cli(*words, cwd=tmp_path, code=1).stdout
+    assert "Of 50 answers" in (tmp_path / "audit.html").read_text("utf-8")
 
 
 def test_by_a_path_a_missing_column_and_too_many_values(five, monkeypatch):

@@ -4,8 +4,12 @@ import json
 
 import pytest
 from conftest import cli, write_jsonl
+from hypothesis import given
+from hypothesis import strategies as st
 
 import entails
+from entails.tables.chat_logs import flattened
+from entails.tables.columns import Layout
 
 ASKED, FOUND, SAID = "When do you open?", "The shop opens at 9.", "The shop opens at 9 daily."
 SYSTEM = {"role": "system", "content": "Parking is free."}
@@ -105,6 +109,37 @@ def test_a_search_result_keeps_its_title_and_address(tmp_path):
     data = {"role": "tool", "content": {"open": 9}}
     pair = read(tmp_path, {"messages": [user(result, text(ASKED)), data, REPLY]})
     assert pair.text == [entails.Document(f"Hours\n\n{FOUND}", "kb/7"), '{"open": 9}']
+
+
+def test_a_tools_data_is_not_taken_for_blocks(tmp_path):
+    data = [{"type": "phone_call", "at": 9}, {"type": "document", "pages": 3}, {"type": "text"}]
+    pair = read(tmp_path, {"messages": [USER, TOOL | {"content": data}, REPLY]})
+    assert pair.text == [json.dumps(data)]
+
+
+KEYS = "role type content text source data file output choices message body results".split()
+WORDS = (
+    "user assistant tool text document file content search_result tool_result mcp_call x".split()
+)
+JUNK = st.recursive(
+    st.sampled_from([None, 1, "", *WORDS]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner),
+    max_leaves=6,
+)
+BLOCKS = st.fixed_dictionaries(
+    {"type": st.sampled_from(WORDS)}, optional=dict.fromkeys(["content", "source", "text"], JUNK)
+)
+
+
+@given(st.sampled_from(["user", "tool", "assistant", None]), BLOCKS | JUNK, JUNK)
+def test_any_shape_is_read_or_refused(role, block, response):
+    message = {"role": role, "content": [block]} if role else block
+    try:
+        cells = flattened({"messages": [USER, TOOL, message], "response": response}, Layout())
+    except entails.InputError:
+        return
+    assert cells["answer"].strip()
+    assert cells["sources"][0] == FOUND
 
 
 def test_prompts_are_sources_only_if_asked(tmp_path):

@@ -17,6 +17,7 @@ from entails.tables.cells import unpacked
 from entails.tables.columns import Layout
 
 _REPLIES = ("response", "output", "choices", "completion", "answer")
+_HOLDERS = frozenset(["messages", "request", "body", "input"])
 _PROMPTS = {"system": ("system",), "messages": ("system", "user")}
 """Choices of text column that make sources of the prompts too."""
 
@@ -33,6 +34,21 @@ _ROLES: dict[str, Kind] = {
 }
 _TEXTS = ("text", "input_text", "output_text", "refusal")
 _OWN_WORK = re.compile(r".*(?:thinking|reasoning|tool_use|_call)|tool_reference|tool_search_.*")
+_PAYLOADS = {
+    "text": ("text",),
+    "input_text": ("text",),
+    "document": ("source",),
+    "image": ("source", "data"),
+    "input_image": ("image_url", "file_id"),
+    "image_url": ("image_url",),
+    "computer_screenshot": ("image_url", "file_id"),
+    "input_file": ("file_data", "file_id", "file_url"),
+    "search_result": ("content",),
+    "web_search_result": ("url",),
+    "web_fetch_result": ("content",),
+    "tool_reference": ("tool_name",),
+}
+"""The blocks that a tool may return. Without one of these fields, an object is the tool's data."""
 
 
 class Part(NamedTuple):
@@ -57,7 +73,7 @@ def _parsed(value: Any) -> Any:
 
 
 def _named(cells: dict[str, Any], *names: str) -> str | None:
-    found = {name.lower(): name for name, value in cells.items() if value not in (None, "")}
+    found = {str(name).lower(): name for name, value in cells.items() if value not in (None, "")}
     return next((found[name] for name in names if name in found), None)
 
 
@@ -72,6 +88,8 @@ def _listed(value: Any) -> list[Any]:
 
 def _request(cells: dict[str, Any]) -> tuple[Any, list[Any]] | None:
     """The system prompt, and the messages; None for a row that is not a conversation."""
+    if _HOLDERS.isdisjoint(map(str.lower, cells)):
+        return None
     for body in (cells, _parsed(_field(cells, "request", "body"))):
         body = _field(body, "body") if isinstance(_field(body, "body"), dict) else body
         system = _field(body, "system", "instructions")
@@ -122,7 +140,7 @@ def _attachment(block: dict[str, Any]) -> Iterator[Part]:
         yield _titled(block, parse_document(content, name).text)
 
 
-def _block(block: Any, kind: Kind) -> Iterator[Part]:
+def _block(block: Any) -> Iterator[Part]:
     """Any block of content but plain text."""
     name = str(_field(block, "type") or "")
     if name in ("document", "file", "input_file"):
@@ -136,8 +154,6 @@ def _block(block: Any, kind: Kind) -> Iterator[Part]:
         return
     elif name.endswith("tool_result") or name == "web_fetch_result":
         yield from _result(block.get("content"))
-    elif kind == "source" and not re.search("image|audio|screenshot", name):
-        yield Part("source", json.dumps(block, ensure_ascii=False, default=str))
     else:
         yield Part("other", f"a block of type '{name[:40]}'")
 
@@ -161,16 +177,23 @@ def _content(content: Any, kind: Kind) -> Iterator[Part]:
         if is_text:
             yield Part(kind, _joined(list(blocks)))
         else:
-            yield from (part for block in blocks for part in _block(block, kind))
+            yield from (part for block in blocks for part in _block(block))
+
+
+def _is_block(value: Any) -> bool:
+    payloads = _PAYLOADS.get(str(_field(value, "type")))
+    return isinstance(value, str) or bool(payloads and value.keys() & payloads)
 
 
 def _result(content: Any) -> Iterator[Part]:
     """What a tool returned: text, blocks of content, or data."""
     yield Part("source", "")  # Even an empty result ends what the assistant said before it.
-    if isinstance(content, list) and not any(_is_text(x) or _field(x, "type") for x in content):
-        yield Part("source", json.dumps(content, ensure_ascii=False, default=str))
-    else:
-        yield from _content(content, "source")
+    for are_blocks, items in groupby(_listed(content), _is_block):
+        if are_blocks:
+            yield from _content(list(items), "source")
+        else:
+            data = list(items) if isinstance(content, list) else content
+            yield Part("source", json.dumps(data, ensure_ascii=False, default=str, skipkeys=True))
 
 
 def _item(item: dict[str, Any], name: str) -> Iterator[Part]:
@@ -210,7 +233,7 @@ def _reply(value: Any) -> list[Any]:
         if any(_field(item, "message") for item in value):
             if len(value) > 1:
                 raise InputError(f"the reply has {len(value)} choices. Give each its own row.")
-            return [value[0]["message"]]
+            return [_field(value[0], "message")]
         blocks = any(_is_text(item) for item in value)
         return [{"role": "assistant", "content": value}] if blocks else value
     if inner := _field(value, "body", "choices", "output", "message"):

@@ -13,7 +13,7 @@ from entails.core.verdict import Claim, Evidence, Verdict
 from entails.tables.results import FORMULA, OURS
 
 _CONTINUED = re.compile(r" \(continued\)_*$")
-_PLACED = re.compile(r", [^:]+ \d+: ")
+_PLACED = re.compile(r", [^:]{1,80} \d+: ")
 
 
 def is_table(cells: dict[str, Any]) -> bool:
