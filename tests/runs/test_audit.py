@@ -145,6 +145,20 @@ def test_predicts_output_gives_the_same_audit(kind, classic, tmp_path):
     assert entails.audit(out, classic, rejudge=True, by="label").kept == fresh.kept
 
 
+def test_a_table_of_verdicts_saved_by_a_spreadsheet(tmp_path):
+    lines = [
+        "Topic;Context;Answer;Label;Entailed;Score;Weakest Claim;Evidence",
+        "caf\u00e9;It opens.;It opens.;entailment;TRUE;0,9;It opens.;It opens.",
+        "cafe\u0301;It opens.;It shuts.;neutral;FALSE;0,2;It shuts.;It opens.",
+        "shop;It opens.;Hello!;entailment;TRUE;1;;",
+        "shop;It opens.;It opens.;entailment;TRUE;;It opens.;It opens.",
+    ]
+    (tmp_path / "saved.csv").write_text("\r\n".join(lines), "utf-8-sig")
+    result = entails.audit(tmp_path / "saved.csv", by="topic")
+    assert (counts(result), result.model) == ((4, 1, 1, 1, 1, 0.5), None)
+    assert list(result.by["topic"]) == ["caf\u00e9", "shop"]
+
+
 def test_rows_with_and_without_verdicts_mix(classic):
     raw = {"sources": [SOURCE], "answer": SOURCE, "error": None, "score": 3}
     result = entails.audit([judged("a", 0.1), raw, judged("b", 7), (SOURCE, SOURCE)], classic)

@@ -164,7 +164,7 @@ def test_a_row_with_its_own_pair_is_not_a_chat(tmp_path):
         (["hello"], "message 1 has no role"),
         ([user(IMAGE), REPLY], "'image_url'"),
         ([user(document(type="file", file_id="f")), TOOL, REPLY], "the document"),
-        ([USER, assistant({"type": "web_search_tool_result", "content": [{"type": "web_search_result"}]}, text(SAID))], "web search"),
+        ([USER, assistant({"type": "web_search_tool_result", "content": [{"type": "web_search_result", "url": "x"}]}, text(SAID))], "web search"),
     ],
 )  # fmt: skip
 def test_what_cannot_be_judged_says_why(messages, cause, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -64,12 +65,11 @@ class Log(PairFile):
             raise InputError("The log holds no pairs.")
 
     def _row(self, record: Record, number: int) -> Row:
-        cells = record.cells
+        cells = stored.unguarded(record.cells)
         judged = stored.has_verdict(cells)
         self._among_verdicts = judged or stored.has_error(cells, self._among_verdicts)
         if record.error or not self._among_verdicts:
             return super()._row(record, number)
-        cells = stored.unguarded(cells) if stored.is_table(cells) else cells
         try:
             row = super()._row(record._replace(cells=stored.own_cells(cells)), number)
         except InputError:  # Which columns hold the texts matters little to a finished verdict.
@@ -127,5 +127,5 @@ def cell(row: Row, column: str) -> Any:
 
 def group_name(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    text = "" if value is None else text.strip()
+    text = "" if value is None else unicodedata.normalize("NFKC", text).strip()
     return text[:_LONGEST_VALUE] + "…" * (len(text) > _LONGEST_VALUE) or NO_VALUE

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import MISSING, fields, is_dataclass
-from functools import cache
+from functools import cache, lru_cache
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -22,7 +22,7 @@ def is_table(cells: dict[str, Any]) -> bool:
 
 def has_verdict(cells: dict[str, Any]) -> bool:
     own_shape = is_table(cells) or "claims" in cells or "probabilities" in cells
-    return own_shape and all(cells.get(name) not in (None, "") for name in ("entailed", "score"))
+    return own_shape and "score" in cells and cells.get("entailed") not in (None, "")
 
 
 def has_error(cells: dict[str, Any], among_verdicts: bool) -> bool:
@@ -33,10 +33,20 @@ def has_error(cells: dict[str, Any], among_verdicts: bool) -> bool:
     return among_verdicts or is_table(cells) or bool(_PLACED.search(error))
 
 
+@lru_cache(256)
+def _table_names(names: tuple[str, ...]) -> list[str] | None:
+    keys = ["_".join(name.lower().split()) for name in names]
+    if "weakest_claim" not in keys:
+        return None
+    return [key if key in OURS else name for name, key in zip(names, keys, strict=True)]
+
+
 def unguarded(cells: dict[str, Any]) -> dict[str, Any]:
-    """Undo what keeps a table safe in a spreadsheet: quoted formulas, and long text cut up."""
+    """Undo what a spreadsheet needs or does: quoted formulas, long text cut up, headers in caps."""
+    if (names := _table_names(tuple(cells))) is None:
+        return cells
     whole: dict[str, Any] = {}
-    for name, value in cells.items():
+    for name, value in zip(names, cells.values(), strict=True):
         if (stem := _CONTINUED.sub("", name)) in whole:
             whole[stem] = f"{whole[stem]}{value}" if value else whole[stem]
         else:
@@ -95,7 +105,7 @@ def _found(passages: str, sources: Sequence[str]) -> tuple[Evidence, ...]:
 
 def _from_table(cells: dict[str, Any], answer: str, sources: Sequence[str]) -> Verdict:
     """A table has only the weakest claim, and no offsets."""
-    score, label = float(str(cells["score"]).replace(",", ".")), Label(cells["label"])
+    score, label = float(str(cells["score"]).replace(",", ".")), Label(cells["label"].lower())
     entailed, text = _flag(cells["entailed"]), str(cells["weakest_claim"] or "")
     start = answer.find(text)
     claim = Claim(
