@@ -88,3 +88,14 @@ def test_spans_count_characters_once_and_only_where_known(classic):
     assert astuple(result.spans) == pytest.approx((4, 4 / 10, 4 / 16, 8 / 26))
     assert astuple(result.unsupported) == pytest.approx((5, 2 / 3, 2 / 3, 2 / 3))
     assert result.mistakes[0].claim == answer
+
+
+def test_reviews_are_taken_as_the_page_exports_them(classic, tmp_path):
+    rows = [
+        {"id": r["id"], "question": None, "sources": [r["text"]]}
+        | {name: r[name] for name in ("hypothesis", "label")}
+        for r in made_up_rows(40)
+    ]
+    pairs = list(entails.read_pairs(write_jsonl(tmp_path / "reviewed.jsonl", rows)))
+    assert entails.evaluate(classic, pairs).models[0].pairs == 40
+    assert entails.train(pairs, classic, folds=2).pairs == 40

@@ -172,6 +172,10 @@ def test_a_verdict_is_never_shown_beside_other_texts():
     assert "--text-column" in result.notes[-1]
 
 
+def test_answers_with_no_sources_are_remarked_on():
+    assert "--text-column system" in entails.audit([judged("a", None, sources=[])]).notes[-1]
+
+
 def test_options_that_stored_verdicts_cannot_meet_are_refused(five, tmp_path):
     assert "--rejudge" in cli("audit", five, "--threshold", 0.2, code=2).stderr
     out = tmp_path / "out.jsonl"

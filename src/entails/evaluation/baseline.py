@@ -3,9 +3,11 @@
 import hashlib
 import sqlite3
 from collections import Counter
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import Literal
 
+from entails.core.errors import EntailsError
 from entails.evaluation.audit import MOST_LISTED, AuditedRow, Baseline, Change, Counts
 from entails.evaluation.audit_tally import outcome
 
@@ -35,11 +37,23 @@ def chance_of_drop(worse: int, better: int) -> float:
     return float(bdtr(better, worse + better, 0.5)) if worse else 1.0
 
 
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise EntailsError(
+            f"The rows could not be paired with the baseline's ({error}). "
+            "Make room in the temporary folder, or name another in TMPDIR."
+        ) from error
+
+
 class Pairing(ExitStack):
     """Rows pair by id, or by question if that pairs more. Repeats of a key pair in order."""
 
     def __init__(self) -> None:
         super().__init__()
+        self.enter_context(_explained())
         # With no name, the database is a temporary file that only this process can see.
         self._db = self.enter_context(closing(sqlite3.connect("")))
         self._rows: Counter[Side] = Counter()

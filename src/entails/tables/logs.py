@@ -10,7 +10,7 @@ from typing import Any
 from entails.core.errors import InputError
 from entails.core.pairs import Pair, PairLike, as_pair
 from entails.core.verdict import Verdict
-from entails.evidence.index import Document
+from entails.documents.document import Document
 from entails.tables import stored_verdicts as stored
 from entails.tables.columns import Layout, Record
 from entails.tables.pair_files import PairFile, Row
@@ -48,8 +48,8 @@ class Log(PairFile):
     """A file, or rows in memory. With ``rejudge``, the verdicts that it holds are passed over."""
 
     def __init__(self, log: LogLike, layout: Layout, *, rejudge: bool = False) -> None:
-        path, self._given = (log, None) if isinstance(log, str | os.PathLike) else ("", log)
-        super().__init__(path, layout, gold=False)
+        super().__init__(log if isinstance(log, str | os.PathLike) else "", layout, gold=False)
+        self._given = None if isinstance(log, str | os.PathLike) else log
         self.name = self.name or "the log"
         self.rejudge = rejudge
         self._among_verdicts = False
