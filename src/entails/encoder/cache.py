@@ -16,7 +16,7 @@ from entails.core.errors import ModelError
 from entails.encoder.checkpoints import Checkpoint, read_config, weight_files
 from entails.encoder.seal import is_intact, seal
 
-RECIPE = 2
+RECIPE = 3
 """Raise this whenever the graph changes, so that old builds are not used."""
 
 
@@ -106,7 +106,7 @@ def tensors_of(checkpoint: Checkpoint) -> Iterator[Callable[[str], NDArray[Any]]
 
 
 def _build(checkpoint: Checkpoint, target: Path, *, int8: bool) -> None:
-    from entails.encoder.graph import write_graph
+    from entails.encoder.graph import write_lower, write_upper
 
     source = checkpoint.folder()
     with tensors_of(checkpoint) as tensor:
@@ -114,7 +114,8 @@ def _build(checkpoint: Checkpoint, target: Path, *, int8: bool) -> None:
         def weights(name: str) -> NDArray[np.float32]:
             return np.asarray(tensor(name), np.float32)
 
-        write_graph(target / "model.onnx", read_config(source), weights, int8=int8)
+        write_lower(target / "lower.onnx", read_config(source), weights, int8=int8)
+        write_upper(target / "upper.onnx", read_config(source), weights, int8=int8)
         table = tensor("deberta.embeddings.word_embeddings.weight")
         half = int8 or table.dtype == np.float16
         np.save(target / "embeddings.npy", np.asarray(table, "f2" if half else "f4"))

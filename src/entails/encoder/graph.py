@@ -1,27 +1,44 @@
-"""Write a DeBERTa-v3 classifier as an ONNX graph, straight from its weights.
+"""Write a DeBERTa-v3 classifier as ONNX graphs, straight from its weights.
 
-The graph takes a batch of equally long sequences, so it has no padding and no mask, and a
+The lower layers are one graph. Above it comes either the checkpoint's own upper layers, or a
+reader's. Each takes a batch of equally long sequences, so it has no padding and no mask, and a
 sequence's result does not depend on its neighbours.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper, parser
 
+from entails.encoder.outputs import late_layers, lower_depth
+from entails.encoder.positions import position_table
 from entails.encoder.quantise import hadamard, quantise_columns
 
 Weights = Callable[[str], NDArray[np.float32]]
 
 _CONTRIB = "com.microsoft"
 _PAGE = 1 << 16
-_WEIGHTS_FILE = "weights.bin"
 # A projection's input is rotated among so many neighbours, then across so many equal parts. Two
 # small rotations mix as well as one large one, for less. The feed-forward has the worst outliers.
 _PLAIN, _WIDE = (32, 1), (16, 8)
+
+# One head at a time, so that its scores stay in the processor's cache: half the time on long input.
+_HEAD = """
+head (query, key, value, position_query, position_key) => (mixed) {
+    by_content = com.microsoft.FusedMatMul <transB = 1> (query, key)
+    to_every_position = com.microsoft.FusedMatMul <transB = 1> (query, position_key)
+    from_every_position = com.microsoft.FusedMatMul <transB = 1> (position_query, key)
+    to_position = GatherElements <axis = 2> (to_every_position, BUCKETS)
+    from_position = GatherElements <axis = 1> (from_every_position, BUCKETS)
+    scores = Sum (by_content, to_position, from_position)
+    shares = Softmax <axis = -1> (scores)
+    mixed = MatMul (shares, value)
+}
+"""
 
 
 class _Graph:
@@ -29,6 +46,7 @@ class _Graph:
 
     def __init__(self, store: BinaryIO, *, int8: bool) -> None:
         self.store = store
+        self.location = Path(store.name).name
         self.int8 = int8
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
@@ -45,7 +63,7 @@ class _Graph:
             data_type=helper.np_dtype_to_tensor_dtype(value.dtype),
             data_location=TensorProto.EXTERNAL,
         )
-        place = {"location": _WEIGHTS_FILE, "offset": self.store.tell(), "length": value.nbytes}
+        place = {"location": self.location, "offset": self.store.tell(), "length": value.nbytes}
         for key, entry in place.items():
             tensor.external_data.add(key=key, value=str(entry))
         self.store.write(value.tobytes())
@@ -57,9 +75,6 @@ class _Graph:
         output = f"v{len(self.nodes)}"
         self.nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output
-
-    def times_transposed(self, left: str, right: str) -> str:
-        return self.op("FusedMatMul", left, right, transB=1, domain=_CONTRIB)
 
     def products(
         self, rows: str, weights: Sequence[NDArray[np.float32]], rotation: tuple[int, int] = _PLAIN
@@ -96,73 +111,54 @@ class _Deberta:
     """Lays the model's layers into a graph. Token states are rows: (batch * length, width)."""
 
     def __init__(self, graph: _Graph, config: Mapping[str, Any], weights: Weights) -> None:
-        self.g = g = graph
+        self.g = graph
         self.weights = weights
         self.width: int = config["hidden_size"]
         self.heads: int = config["num_attention_heads"]
         self.depth: int = config["num_hidden_layers"]
         self.epsilon: float = config["layer_norm_eps"]
         self.head_width = self.width // self.heads
-
-        table = weights("deberta.encoder.rel_embeddings.weight")
-        table = table - table.mean(1, keepdims=True)
-        table /= np.sqrt(table.var(1, keepdims=True) + self.epsilon)
-        gain, shift = self.parameters("deberta.encoder.LayerNorm")
-        self.positions = table * gain + shift
-
-        self.batch = g.op("Shape", "embeddings", start=0, end=1)
-        self.length = g.op("Shape", "embeddings", start=1, end=2)
-        self.last = g.op("Sub", self.length, [1])
-        self.stride = g.op("Add", self.length, self.last)
-        self.skew_end = g.op("Add", self.last, g.op("Mul", self.length, self.stride))
-        self.skew_shape = g.op("Concat", [0, 0], self.length, self.stride, axis=0)
+        self.positions = position_table(weights, self.epsilon)
+        self.batch = graph.op("Shape", "tokens", start=0, end=1)
+        self.rows = graph.op("Reshape", "tokens", [-1, self.width])
+        self.outputs: dict[str, str] = {}
 
     def parameters(self, name: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         return self.weights(f"{name}.weight").T, self.weights(f"{name}.bias")
 
     def per_head(self, rows: str) -> str:
         shape = self.g.op("Concat", self.batch, [-1, self.heads, self.head_width], axis=0)
-        return self.g.op("Transpose", self.g.op("Reshape", rows, shape), perm=[0, 2, 1, 3])
+        return self.g.op("Transpose", self.g.op("Reshape", rows, shape), perm=[2, 0, 1, 3])
 
-    def by_offset(self, weight: NDArray[np.float32], bias: NDArray[np.float32], order: str) -> str:
-        """The projected position table, which no input changes, at this batch's offsets."""
+    def by_position(self, weight: NDArray[np.float32], bias: NDArray[np.float32]) -> str:
+        """The projected position table, which no input changes, as far as this batch needs it."""
         table = (self.positions @ weight + bias).reshape(-1, self.heads, self.head_width)
-        return self.g.op("Gather", table.transpose(1, 0, 2), order, axis=1)
+        return self.g.op("Slice", table.transpose(1, 0, 2), "lowest", "highest", [1])
 
-    def skew(self, scores: str) -> str:
-        """Turn scores by (token, offset) into scores by (token, token), without a gather."""
-        g = self.g
-        flat = g.op("Slice", g.op("Reshape", scores, [0, 0, -1]), self.last, self.skew_end, [2])
-        return g.op("Slice", g.op("Reshape", flat, self.skew_shape), [0], self.length, [3])
-
-    def attention(self, rows: str, name: str, first: str | None = None) -> str:
-        """What each token gathers, less the value bias; with ``first``, only what those rows do."""
+    def attention(
+        self, rows: str, seen: str, name: str, buckets: str, changes: Weights | None
+    ) -> str:
+        """What each of the rows gathers from those it sees, less the value bias."""
         g = self.g
         (wq, bq), (wk, bk), (wv, _) = (
             self.parameters(f"{name}.{part}_proj") for part in ("query", "key", "value")
         )
         scale = np.float32((3 * self.head_width) ** -0.5)
-        wq, bq = wq * scale, bq * scale
+        positions = self.by_position(wq * scale, bq * scale), self.by_position(wk, bk)
+        if changes:  # The position tables keep the checkpoint's own projections.
+            wq, wk, wv = (
+                weight + changes(f"{name}.{part}_proj")
+                for weight, part in ((wq, "query"), (wk, "key"), (wv, "value"))
+            )
         query, key, value = (
-            g.products(first, [wq]) + g.products(rows, [wk, wv])
-            if first
-            else g.products(rows, [wq, wk, wv])
+            g.products(rows, [wq * scale, wk, wv])
+            if rows == seen
+            else g.products(rows, [wq * scale]) + g.products(seen, [wk, wv])
         )
-        query, key, value = map(
-            self.per_head, (g.op("Add", query, bq), g.op("Add", key, bk), value)
-        )
-        if first:
-            behind = g.op("Slice", "falling", self.last, self.stride)
-            to_position = g.times_transposed(query, self.by_offset(wk, bk, behind))
-            from_position = g.op("Mul", key, self.by_offset(wq, bq, behind))
-            from_position = g.op("ReduceSum", from_position, [3])
-        else:
-            to_position = self.skew(g.times_transposed(query, self.by_offset(wk, bk, "falling")))
-            from_position = self.skew(g.times_transposed(key, self.by_offset(wq, bq, "rising")))
-        scores = g.op("Add", g.times_transposed(query, key), to_position)
-        scores = g.op("Add", scores, g.op("Transpose", from_position, perm=[0, 1, 3, 2]))
-        mixed = g.op("MatMul", g.op("Softmax", scores, axis=-1), value)
-        return g.op("Reshape", g.op("Transpose", mixed, perm=[0, 2, 1, 3]), [-1, self.width])
+        parts = map(self.per_head, (g.op("Add", query, bq * scale), g.op("Add", key, bk), value))
+        head: GraphProto = parser.parse_graph(_HEAD.replace("BUCKETS", buckets))
+        mixed = g.op("Scan", *parts, *positions, body=head, num_scan_inputs=5)
+        return g.op("Reshape", g.op("Transpose", mixed, perm=[1, 2, 0, 3]), [-1, self.width])
 
     def normalise(self, rows: str, name: str) -> str:
         return self.g.op("LayerNormalization", rows, *self.parameters(name), epsilon=self.epsilon)
@@ -170,21 +166,30 @@ class _Deberta:
     def activate(self, rows: str) -> str:
         return self.g.op("Gelu", rows, domain=_CONTRIB)
 
-    def layer(self, rows: str, name: str, *, first_only: bool) -> str:
-        g, first = self.g, None
-        if first_only:
-            shape = g.op("Concat", self.batch, [-1, self.width], axis=0)
-            first = g.op("Gather", g.op("Reshape", rows, shape), np.array(0), axis=1)
-        mixed = self.attention(rows, f"{name}.attention.self", first)
-        weight, bias = self.parameters(f"{name}.attention.output.dense")
+    def layer(
+        self,
+        number: int,
+        rows: str,
+        seen: str,
+        buckets: str = "buckets",
+        changes: Weights | None = None,
+    ) -> str:
+        g, name = self.g, f"deberta.encoder.layer.{number}"
+
+        def projection(part: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+            weight, bias = self.parameters(f"{name}.{part}")
+            return (weight + changes(f"{name}.{part}") if changes else weight), bias
+
+        mixed = self.attention(rows, seen, f"{name}.attention.self", buckets, changes)
+        weight, bias = projection("attention.output.dense")
         # Attention weights sum to 1, so the value bias passes through them unchanged.
         bias = bias + self.weights(f"{name}.attention.self.value_proj.bias") @ weight
-        rows = g.op("Add", g.op("Add", *g.products(mixed, [weight]), bias), first or rows)
+        rows = g.op("Add", g.op("Add", *g.products(mixed, [weight]), bias), rows)
         rows = self.normalise(rows, f"{name}.attention.output.LayerNorm")
 
-        weight, bias = self.parameters(f"{name}.intermediate.dense")
+        weight, bias = projection("intermediate.dense")
         inner = self.activate(g.op("Add", *g.products(rows, [weight]), bias))
-        weight, bias = self.parameters(f"{name}.output.dense")
+        weight, bias = projection("output.dense")
         rows = g.op("Add", g.op("Add", *g.products(inner, [weight], _WIDE), bias), rows)
         return self.normalise(rows, f"{name}.output.LayerNorm")
 
@@ -192,37 +197,77 @@ class _Deberta:
         weight, bias = self.parameters(name)
         return self.g.op("Add", self.g.op("MatMul", rows, weight), bias)
 
-    def outputs(self) -> dict[str, str]:
-        rows = self.g.op("Reshape", "embeddings", [-1, self.width])
-        states = [self.normalise(rows, "deberta.embeddings.LayerNorm")]
-        for layer in range(self.depth):
-            name = f"deberta.encoder.layer.{layer}"
-            states.append(self.layer(states[-1], name, first_only=layer == self.depth - 1))
-        pooled = self.activate(self.dense(states.pop(), "pooler.dense"))
-        by_layer = {f"states{layer}": rows for layer, rows in enumerate(states)}
-        return {"logits": self.dense(pooled, "classifier"), "pooled": pooled, **by_layer}
 
+@contextmanager
+def _writing(
+    path: Path, config: Mapping[str, Any], weights: Weights, int8: bool, *more_inputs: str
+) -> Iterator[_Deberta]:
+    """Write a graph to ``path``, and its weights beside it.
 
-def write_graph(path: Path, config: Mapping[str, Any], weights: Weights, *, int8: bool) -> None:
-    """Write the graph to ``path``, and its weights beside it.
-
-    Inputs: ``embeddings`` (batch, length, width), and the position buckets of the offsets
-    ``1 - length ... length`` (``rising``) and of their negatives (``falling``).
+    Its inputs are ``tokens`` (batch, length, width), and the three of ``positions.as_inputs``.
     """
-    with path.with_name(_WEIGHTS_FILE).open("wb") as store:
+    with path.with_suffix(".bin").open("wb") as store:
         graph = _Graph(store, int8=int8)
-        outputs = _Deberta(graph, config, weights).outputs()
-    graph.nodes += [helper.make_node("Identity", [v], [name]) for name, v in outputs.items()]
+        yield (model := _Deberta(graph, config, weights))
+    graph.nodes += [helper.make_node("Identity", [v], [name]) for name, v in model.outputs.items()]
     describe = helper.make_tensor_value_info
     inputs = [
-        describe("embeddings", TensorProto.FLOAT, ["batch", "length", config["hidden_size"]]),
-        describe("rising", TensorProto.INT64, ["offsets"]),
-        describe("falling", TensorProto.INT64, ["offsets"]),
+        describe("tokens", TensorProto.FLOAT, [None, None, model.width]),
+        describe("buckets", TensorProto.INT32, [None] * 3),
+        *(describe(name, TensorProto.INT64, [1]) for name in ("lowest", "highest")),
+        *(describe(name, TensorProto.FLOAT, [None, model.width]) for name in more_inputs),
     ]
-    results = [describe(name, TensorProto.FLOAT, [None, None]) for name in outputs]
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "deberta", inputs, results, graph.constants),
+    results = [describe(name, TensorProto.FLOAT, [None, None]) for name in model.outputs]
+    whole = helper.make_model(
+        helper.make_graph(graph.nodes, path.stem, inputs, results, graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)],
         ir_version=8,
     )
-    path.write_bytes(model.SerializeToString())
+    path.write_bytes(whole.SerializeToString())
+
+
+def write_lower(path: Path, config: Mapping[str, Any], weights: Weights, *, int8: bool) -> None:
+    """From the tokens' embeddings to their ``states`` above the layers that are never adapted."""
+    with _writing(path, config, weights, int8) as model:
+        rows = model.normalise(model.rows, "deberta.embeddings.LayerNorm")
+        for number in range(lower_depth(model.depth)):
+            rows = model.layer(number, rows, rows)
+        model.outputs["states"] = rows
+
+
+def write_upper(path: Path, config: Mapping[str, Any], weights: Weights, *, int8: bool) -> None:
+    """From those states to ``logits``, the ``pooled`` vector and the late layers' states."""
+    with _writing(path, config, weights, int8) as model:
+        g, last = model.g, model.depth - 1
+        states = {lower_depth(model.depth): model.rows}
+        for number in range(lower_depth(model.depth), last):
+            states[number + 1] = model.layer(number, states[number], states[number])
+        # Only the first token's state is read above the last layer.
+        shape = g.op("Concat", model.batch, [-1, model.width], axis=0)
+        first = g.op("Gather", g.op("Reshape", states[last], shape), np.array(0), axis=1)
+        first = model.layer(last, first, states[last], g.op("Slice", "buckets", [0], [1], [1]))
+        pooled = model.activate(model.dense(first, "pooler.dense"))
+        model.outputs |= {"logits": model.dense(pooled, "classifier"), "pooled": pooled}
+        model.outputs |= {f"late{i}": states[n] for i, n in enumerate(late_layers(model.depth))}
+
+
+def write_adapted(
+    path: Path,
+    config: Mapping[str, Any],
+    weights: Weights,
+    changes: Weights,
+    layers: int,
+    *,
+    int8: bool,
+) -> None:
+    """A reader's upper layers, for one input. Its ``tokens`` go on up, and attend to each other and
+    to the ``evidence`` as the lower layers left it. ``states`` is the mean of the layers' outputs.
+
+    ``changes`` gives what the adapters add to each projection.
+    """
+    with _writing(path, config, weights, int8, "evidence") as model:
+        g, states = model.g, [model.rows]
+        for number in range(lower_depth(model.depth), lower_depth(model.depth) + layers):
+            seen = g.op("Concat", "evidence", states[-1], axis=0)
+            states.append(model.layer(number, states[-1], seen, changes=changes))
+        model.outputs["states"] = g.op("Mean", *states[1:])

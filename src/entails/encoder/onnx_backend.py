@@ -1,17 +1,24 @@
 """Run a built DeBERTa-v3 graph on ONNX Runtime."""
 
 import os
+import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from entails.core.errors import ModelError
 from entails.encoder.checkpoints import read_config
-from entails.encoder.outputs import Output, late_layers, outputs_of
+from entails.encoder.outputs import Output, outputs_of
+from entails.encoder.positions import Positions, as_inputs
 from entails.encoder.tokens import PairTokenizer, Tokens
+
+T = TypeVar("T")
+R = TypeVar("R")
+States = NDArray[np.float32]
 
 _SLOWER_FUSED = ["BiasGeluFusion", "SkipLayerNormFusion"]
 
@@ -43,76 +50,80 @@ def _runtime() -> Any:
     return onnxruntime
 
 
+def _damaged(folder: Path, error: Exception) -> ModelError:
+    return ModelError(f"{folder} is damaged ({error}). Delete it; it will be rebuilt.")
+
+
+class Graph:
+    """One ONNX file, loaded on first use."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._sessions: dict[int, Any] = {}
+        self._lock = threading.Lock()
+
+    def _load(self, threads: int) -> Any:
+        onnxruntime = _runtime()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.enable_mem_pattern = False  # It would keep a plan for every input length.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        try:
+            return onnxruntime.InferenceSession(
+                str(self._path), options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
+            )
+        except Exception as error:  # The runtime's errors share no other base.
+            raise _damaged(self._path.parent, error) from error
+
+    def run(self, inputs: dict[str, NDArray[Any]], threads: int) -> list[States]:
+        with self._lock:
+            if threads not in self._sessions:
+                self._sessions[threads] = self._load(threads)
+        return list(self._sessions[threads].run(None, inputs))
+
+
+def spread(work: Callable[[T, int], R], jobs: Sequence[T], threads: int) -> list[R]:
+    """``work(job, its threads)`` for each job. One thread for each has the best throughput; too
+    few jobs share all the threads."""
+    if threads == 1 or len(jobs) < threads:
+        return [work(job, threads) for job in jobs]
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(lambda job: work(job, 1), jobs))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 class OnnxBackend:
     batch_tokens = 256
 
     def __init__(self, folder: Path, threads: int) -> None:
         config = read_config(folder)
-        self._folder = folder
         self._threads = threads
-        self._layers = [f"states{layer}" for layer in late_layers(config["num_hidden_layers"])]
-        self._sessions: dict[int, Any] = {}
-        self._buckets: int = config["position_buckets"]
-        window: int = config["max_position_embeddings"]
-        self._reach = reach if (reach := config.get("max_relative_positions", 0)) > 0 else window
-        self.tokenizer = PairTokenizer(folder / "tokenizer.json", window)
+        self._lower, self._upper = Graph(folder / "lower.onnx"), Graph(folder / "upper.onnx")
+        self.positions = Positions.of(config)
+        self.tokenizer = PairTokenizer(folder / "tokenizer.json", config["max_position_embeddings"])
         try:
             self._embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
         except (ValueError, EOFError) as error:
-            raise self._damaged(error) from error
+            raise _damaged(folder, error) from error
 
-    def _damaged(self, error: Exception) -> ModelError:
-        return ModelError(f"{self._folder} is damaged ({error}). Delete it; it will be rebuilt.")
+    def _placed(self, batch: Sequence[Tokens]) -> dict[str, NDArray[Any]]:
+        return as_inputs(self.positions.in_a_row(len(batch[0].ids)), len(batch))
 
-    def _session(self, threads: int) -> Any:
-        if threads not in self._sessions:
-            onnxruntime = _runtime()
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = threads
-            options.enable_mem_pattern = False  # It would keep a plan for every input length.
-            options.add_session_config_entry("session.force_spinning_stop", "1")
-            try:
-                self._sessions[threads] = onnxruntime.InferenceSession(
-                    str(self._folder / "model.onnx"),
-                    options,
-                    ["CPUExecutionProvider"],
-                    disabled_optimizers=_SLOWER_FUSED,
-                )
-            except Exception as error:  # The runtime's errors share no other base.
-                raise self._damaged(error) from error
-        return self._sessions[threads]
-
-    def _bucket(self, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Near offsets keep their own position; far ones share, on a log scale."""
-        near = self._buckets // 2
-        distance = np.maximum(np.abs(offsets), near).astype(np.float32)
-        scale = np.log(np.float32((self._reach - 1) / near))
-        far = np.ceil(np.log(distance / near) / scale * (near - 1)) + near
-        bucket = np.where(np.abs(offsets) <= near, offsets, far * np.sign(offsets))
-        return np.asarray(np.clip(bucket + self._buckets, 0, 2 * self._buckets - 1), np.int64)
+    def lower_states(self, batch: Sequence[Tokens], threads: int) -> States:
+        """By input and token. The inputs are equally long."""
+        tokens = np.asarray(self._embeddings[np.array([each.ids for each in batch])], np.float32)
+        [states] = self._lower.run({"tokens": tokens} | self._placed(batch), threads)
+        return states.reshape(tokens.shape)
 
     def run(self, batches: list[list[Tokens]]) -> list[list[Output]]:
         """The inputs of a batch are equally long."""
-        # One thread per batch has the best throughput; too few batches share all the threads.
-        spread = len(batches) >= self._threads
-        session = self._session(1 if spread else self._threads)
 
-        def run_batch(batch: list[Tokens]) -> list[Output]:
-            ids = np.array([tokens.ids for tokens in batch])
-            offsets = np.arange(1 - ids.shape[1], ids.shape[1] + 1)
-            inputs = {
-                "embeddings": np.asarray(self._embeddings[ids], np.float32),
-                "rising": self._bucket(offsets),
-                "falling": self._bucket(-offsets),
-            }
-            logits, pooled, *layers = session.run(["logits", "pooled", *self._layers], inputs)
-            layers = [states.reshape(*ids.shape, -1) for states in layers]
-            return outputs_of(batch, logits, pooled, layers)
+        def run_batch(batch: list[Tokens], threads: int) -> list[Output]:
+            tokens = self.lower_states(batch, threads)
+            inputs = {"tokens": tokens} | self._placed(batch)
+            logits, pooled, *layers = self._upper.run(inputs, threads)
+            return outputs_of(batch, logits, pooled, [x.reshape(tokens.shape) for x in layers])
 
-        if not spread or self._threads == 1:
-            return [run_batch(batch) for batch in batches]
-        pool = ThreadPoolExecutor(self._threads)
-        try:
-            return list(pool.map(run_batch, batches))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        return spread(run_batch, batches, self._threads)

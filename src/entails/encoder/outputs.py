@@ -37,3 +37,8 @@ def outputs_of(
 def late_layers(depth: int) -> list[int]:
     """Layer 0 is the embeddings."""
     return [depth * twelfths // 12 for twelfths in (9, 10, 11)]
+
+
+def lower_depth(depth: int) -> int:
+    """How many layers the checkpoint's own classifier and every reader have in common."""
+    return depth * 3 // 4 if depth > 12 else depth * 2 // 3

@@ -16,6 +16,7 @@ from entails.encoder.checkpoints import Checkpoint, output_labels
 from entails.encoder.outputs import Output
 
 if TYPE_CHECKING:
+    from entails.encoder.onnx_backend import Graph, OnnxBackend
     from entails.encoder.tokens import PairTokenizer, Tokens
 
 
@@ -56,6 +57,8 @@ class Encoder:
     def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
         self.checkpoint = checkpoint
         self.runtime = runtime
+        self.adapted: dict[str, Graph] = {}
+        """The graphs of readers over it, by their adapters' identity."""
         self._lock = threading.Lock()
         self._recent: deque[dict[tuple[str, str], Output]] = deque(maxlen=2)
 
@@ -73,13 +76,19 @@ class Encoder:
         return output_labels(self._config, self.checkpoint.name)
 
     @cached_property
+    def graphs(self) -> "OnnxBackend":
+        from entails.encoder import cache, onnx_backend
+
+        folder = cache.built_graph(self.checkpoint, self.runtime.precision)
+        return onnx_backend.OnnxBackend(folder, self.runtime.cores)
+
+    @cached_property
     def backend(self) -> Backend:
-        from entails.encoder import cache, onnx_backend, torch_backend
+        from entails.encoder import onnx_backend, torch_backend
 
         runtime = self.runtime
         if runtime.device == "cpu" and onnx_backend.supports(self._config):
-            folder = cache.built_graph(self.checkpoint, runtime.precision)
-            return onnx_backend.OnnxBackend(folder, runtime.cores)
+            return self.graphs
         return torch_backend.TorchBackend(self.checkpoint.folder(), runtime.device, runtime.cores)
 
     def outputs(self, inputs: "Sequence[Tokens]") -> "dict[Tokens, Output]":

@@ -1,6 +1,5 @@
 """Text to token ids: control tokens in the text stay text, and nothing is cut."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,20 +47,32 @@ class PairTokenizer:
 
         # A unigram vocabulary holds "[SEP]" as an ordinary piece too, so it is spelled out by id.
         self._spelled = {
-            index: [i for letter in token.content for i in self._raw([letter])[0]]
+            index: [i for letter in token.content for i in self._raw(letter)]
             for index, token in tokenizer.get_added_tokens_decoder().items()
             if token.special and "unk" not in token.content.lower()
         }
 
-    def _raw(self, texts: Sequence[str]) -> list[list[int]]:
-        return [self._tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
+    def _raw(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _ids(self, text: str) -> list[int]:
+        return [i for index in self._raw(text) for i in self._spelled.get(index, (index,))]
+
+    def whole(self, text: str, hypothesis: str) -> tuple[Tokens, list[tuple[int, int]]]:
+        """One input however long, and where in the hypothesis each of its own tokens stands."""
+        encoded = self._tokenizer.encode(hypothesis, add_special_tokens=False)
+        own = [
+            (i, span)
+            for index, span in zip(encoded.ids, encoded.offsets, strict=True)
+            for i in self._spelled.get(index, (index,))
+        ]
+        head = (*self._before, *self._ids(text), *self._between)
+        tokens = Tokens((*head, *(i for i, _ in own), *self._after), len(head))
+        return tokens, [span for _, span in own]
 
     def encode(self, text: str, hypothesis: str) -> list[list[Tokens]]:
         """For each window of the hypothesis, an input for each window of the text."""
-        text_ids, hypothesis_ids = (
-            [i for index in ids for i in self._spelled.get(index, (index,))]
-            for ids in self._raw([text, hypothesis])
-        )
+        text_ids, hypothesis_ids = self._ids(text), self._ids(hypothesis)
         grid = []
         for part in _windows(hypothesis_ids, max(self._room // 2, self._room - len(text_ids))):
             heads = [
