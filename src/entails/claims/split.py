@@ -1,17 +1,32 @@
-"""Split an answer into claims, each readable without its neighbours."""
+"""An answer cut into claims by its layout alone: sentences, items, table rows and fields."""
 
 import re
-from dataclasses import dataclass, field
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from entails.claims import courtesy
+from entails.claims.citations import CitationMark, NamedSource, find_marks, footer_spans
 from entails.core.verdict import Aside
-from entails.documents.blocks import Block, Kind, blocks, cells, plain, row_statements
+from entails.documents.blocks import Block, Kind, blocks, cells
+from entails.documents.inline import plain, shortened, tidy
 from entails.documents.records import statements
-from entails.language import phrases
-from entails.language.readable import ALPHANUMERIC
-from entails.language.sentences import sentences
-from entails.language.terms import terms
+from entails.documents.rows import Table
+from entails.language.sentences import Span, sentences
+
+_MAY_CITE = re.compile(r"[\[(【<:¹²³⁰-⁹]")
+_GAP_BEFORE_STOP = re.compile(r"(?<=\S)(?:,? {3,})+(?=[.,;:!?)]|$)")
+_NUMBERED = re.compile(r"\d{1,3}[.)]\s+$")
+_ROW_WORDS = 60
+
+
+class Part(NamedTuple):
+    """Words of a claim, and the stretch of the answer that they stand for: none, if the layout
+    supplied them."""
+
+    text: str
+    start: int = 0
+    end: int = 0
 
 
 @dataclass(frozen=True)
@@ -20,167 +35,138 @@ class Assertion:
 
     start: int
     end: int
-    readings: tuple[str, ...]
-    """The claim with its context put in. There are two if a pronoun could mean two things."""
+    parts: tuple[Part, ...]
+    titles: tuple[str, ...] = ()
+    """The headings and lead-ins that it stands under, outermost first."""
+    introduces: bool = False
+    """Whether it is itself such a title of later claims."""
+    marker: str = ""
+    """An item's number or bullet."""
+    citations: tuple[CitationMark, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """As written, less markup and citation marks. A row or a field is put into words."""
+        return "".join(part.text for part in self.parts)
+
+    @property
+    def titled(self) -> str:
+        return ": ".join([*self.titles[-2:], self.text])
 
 
-_POLAR = re.compile(r"(yes|no)(?:[,.!]\s*|$)", re.IGNORECASE)
-_LIST_AHEAD = re.compile(r"(?i),? ?(?:as follows|the following(?: \w+)?|(?:follow )?these \w+)?:$")
-_OPEN_ENDED = re.compile(
-    r"(?i)\b(?:is|are|was|were|be|includes?|including|has|have|offers?|to|of|by|for|with|need|"
-    r"can|should|must|as|contains?|provides?)$"
-)
-_LABEL = re.compile(r"[^:]{1,60}: \S")
+def _blanked(text: str, spans: Sequence[Span]) -> str:
+    letters = list(text)
+    for start, end in spans:
+        letters[start:end] = " " * (end - start)
+    return "".join(letters)
 
 
-class _LeadIn(NamedTuple):
-    depth: int
-    title: str
-    checked: bool = False
-    """Whether it is a claim itself, so that only a bare phrase needs it repeated."""
+def _placed(text: str, *places: tuple[str, Span]) -> list[Part]:
+    """``text`` in parts, with each of the given words tied to its place, from the right."""
+    parts = []
+    for words, span in places:
+        if words and (at := text.rfind(words)) >= 0:
+            parts += [Part(text[at + len(words) :]), Part(words, *span)]
+            text = text[:at]
+    return [part for part in reversed([*parts, Part(text)]) if part.text]
 
 
-@dataclass
-class _Splitter:
-    text: str
-    question: str | None
-    found: list[Assertion] = field(default_factory=list)
-    asides: list[Aside] = field(default_factory=list)
-    recent: list[str] = field(default_factory=list)
-    """The last few sentences, in which a pronoun's antecedent is sought."""
-    heading: str = ""
-    lead_ins: list[_LeadIn] = field(default_factory=list)
-    """The lines that introduce the current list, outermost first."""
-    unfinished: bool = False
-    """Whether the last block ended in mid-sentence, as "The kit includes:" does."""
+def _row(text: str, row: Block, table: Table) -> Iterator[Assertion]:
+    values = cells(text, row)
+    parts: list[Part] = []
+    start, size = row.start, 0
+    for number, said in table.sayings(values):
+        if size > _ROW_WORDS:
+            yield Assertion(start, row.cells[number - 1][1], tuple(parts))
+            parts, start, size = [], row.cells[number][0], 0
+        value = values[number] if values[number] in said.text else said.text.split()[-1][:-1]
+        owner = [(values[0], row.cells[0])] if start == row.start else []
+        parts += _placed(" " * bool(parts) + said.text, (value, row.cells[number]), *owner)
+        size += len(said.text.split())
+    if parts:
+        yield Assertion(start, row.end, tuple(parts))
+    if not parts or values[0] != shortened(values[0]):
+        yield from _sentences(text, *row.cells[0])
 
-    def claim(self, start: int, end: int, *readings: str) -> None:
-        self.found.append(Assertion(start, end, readings))
-        self.recent = [readings[0], *self.recent[:4]]
 
-    def set_aside(self, start: int, end: int, reason: str) -> None:
-        self.asides.append(Aside(self.text[start:end], start, end, reason))
+def _sentences(text: str, start: int, end: int, *, code: bool = False) -> Iterator[Assertion]:
+    for first, last in sentences(text, start, end, piece=40):
+        written = _GAP_BEFORE_STOP.sub("", text[first:last])
+        words = (tidy(written) if code else plain(written)) or tidy(written)
+        yield Assertion(first, last, (Part(words, first, last),))
 
-    def title(self, start: int, end: int, title: str, reason: str) -> None:
-        if fact := courtesy.fact_in(title):
-            self.claim(start, end, fact)
+
+def _fields(text: str, start: int, end: int) -> list[Assertion]:
+    return [
+        Assertion(field.start, field.end, (Part(field.text, field.start, field.end),), field.titles)
+        for field in statements(text, start, end) or ()
+    ]
+
+
+def _in_block(text: str, block: Block) -> list[Assertion]:
+    if block.kind is Kind.RECORD and (fields := _fields(text, block.start, block.end)):
+        return fields
+    if block.kind is Kind.ROW and block.table:
+        return sorted(_row(text, block, block.table), key=lambda claim: claim.start)
+    found = list(_sentences(text, block.start, block.end, code=block.kind is Kind.CODE))
+    if found and block.kind is Kind.ITEM:
+        number = _NUMBERED.search(text, max(block.start - 6, 0), block.start)
+        found[0] = replace(found[0], marker=number[0].strip() if number else "-")
+    return found
+
+
+def _cite(answer: str, claims: list[Assertion], marks: Sequence[CitationMark]) -> list[Span]:
+    """Give each mark to the claim that it follows, or else opens. Returns those that stand apart."""
+    starts, apart = [claim.start for claim in claims], []
+    for mark in marks:
+        at = bisect_right(starts, mark.start) - 1
+        alone = at < 0 or "\n" in answer[claims[at].end : mark.start]
+        opens = alone and at + 1 < len(claims) and "\n" not in answer[mark.end : starts[at + 1]]
+        claim = claims[at := max(at + opens, 0)]
+        if alone and not opens:
+            apart.append((mark.start, mark.end))
         else:
-            self.set_aside(start, end, reason)
-            if courtesy.topic_of(title):
-                self.recent = [title, *self.recent[:4]]
-
-    def block(self, block: Block, following: Block | None) -> None:
-        raw = self.text[block.start : block.end]
-        if block.kind is Kind.HEADING:
-            self.heading, self.lead_ins = plain(raw).rstrip(":# "), []
-            self.title(block.start, block.end, self.heading, "heading")
-        elif block.kind is Kind.TABLE_HEADER:
-            self.set_aside(block.start, block.end, "heading")
-        elif block.kind is Kind.ROW:
-            for statement in row_statements(self.text, block):
-                if statement == cells(self.text, block)[0]:  # One cell heads the rows below it.
-                    self.title(block.start, block.end, statement, "heading")
-                else:
-                    self.claim(block.start, block.end, statement)
-        elif record := block.kind is Kind.RECORD and statements(self.text, block.start, block.end):
-            for said in record:
-                self.claim(said.start, said.end, said.text)
-        else:
-            self.running_text(block, following)
-
-    def running_text(self, block: Block, following: Block | None) -> None:
-        depth = block.depth if block.kind is Kind.ITEM else -1
-        continues, self.unfinished = self.unfinished, False
-        if not continues:
-            self.lead_ins = [lead_in for lead_in in self.lead_ins if lead_in.depth < depth]
-        listing = following and following.kind is Kind.ITEM and following.depth > depth
-        for start, end in sentences(self.text, block.start, block.end, piece=40):
-            sentence = plain(self.text[start:end]) or self.text[start:end]
-            is_title = listing and sentence[-1] not in ".!" and len(sentence) < 60
-            if block.kind is Kind.CODE:
-                self.claim(start, end, " ".join(self.text[start:end].split()))
-            elif following and end == block.end and (sentence.endswith(":") or is_title):
-                can_finish = following.kind in (Kind.ITEM, Kind.PROSE)
-                self.lead_in(start, end, courtesy.without_framing(sentence), depth, can_finish)
-            else:
-                in_list = (depth >= 0 or continues) and start == block.start
-                self.sentence(start, end, sentence, in_list=in_list)
-
-    def lead_in(self, start: int, end: int, sentence: str, depth: int, can_finish: bool) -> None:
-        topic = courtesy.presented(sentence)
-        title = _LIST_AHEAD.sub("", sentence) if topic is None else topic
-        title = (phrases.resolve(title, self.antecedents()) or [title])[0]
-        if topic is None and can_finish and _OPEN_ENDED.search(title):
-            self.set_aside(start, end, "lead-in")  # It is judged with each item that finishes it.
-            self.lead_ins.append(_LeadIn(depth, title))
-            self.unfinished = True
-            return
-        self.title(start, end, title, "heading" if topic is None and title else "courtesy")
-        if topic is None:
-            self.lead_ins.append(_LeadIn(depth, title, bool(courtesy.fact_in(title))))
-
-    def antecedents(self) -> list[phrases.Mention]:
-        earlier = [*self.recent, *filter(None, [self.question])]
-        return [mention for sentence in earlier for mention in phrases.mentions(sentence)]
-
-    def sentence(self, start: int, end: int, sentence: str, *, in_list: bool) -> None:
-        sentence = courtesy.without_framing(sentence)
-        if not ALPHANUMERIC.search(sentence):
-            cited = self.text[start] in "(["
-            self.set_aside(start, end, "citation" if cited else "courtesy")
-            return
-        if (topic := courtesy.presented(sentence)) is not None:
-            topic, colon, sentence = topic.partition(": ")
-            if not colon or courtesy.fact_in(topic):
-                self.title(start, end, topic, "courtesy")
-            if not colon:
-                return
-        if self.question and not self.found and (polar := _POLAR.match(sentence)):
-            self.claim(start, end, phrases.answer_as_statement(self.question, polar[1]))
-            sentence, self.recent = sentence[polar.end() :], self.recent[1:]
-            if not terms(sentence):
-                return
-
-        readings = [sentence]
-        if (self.recent or self.question) and phrases.opens_with_pronoun(sentence):
-            own = phrases.mentions(self.recent[0]) if self.recent else []
-            readings = (
-                phrases.resolve(sentence, own)
-                or phrases.resolve(sentence, self.antecedents())[:1]
-                or readings
-            )
-        if in_list and (framed := self.in_its_list(readings[0])):
-            readings = [framed]
-        elif self.question and (in_list or not self.found) and phrases.is_short_answer(sentence):
-            readings = [phrases.answer_as_statement(self.question, sentence)]
-        self.claim(start, end, *readings)
-
-    def in_its_list(self, item: str) -> str | None:
-        """The item with what its list is about, if the item does not say so itself."""
-        is_clause = phrases.is_clause(item)
-        lead_ins = [
-            x.title for x in self.lead_ins if not (x.checked and (is_clause or len(item) > 40))
-        ]
-        titles = [self.heading, *lead_ins]
-        if lead_ins and _OPEN_ENDED.search(titles[-1]):
-            whole = _LABEL.match(item) or (is_clause and len(item.split()) > 5)
-            return f"{titles[-1]}{':' if whole else ''} {item}"
-        own = set(terms(item))
-        topics = [t for t in titles if courtesy.topic_of(t) - own]
-        if not topics and not is_clause and not self.question:
-            topics = [title for title in titles[-1:] if title and len(own) < 4]
-        return f"{', '.join(topics[-2:])}: {item}" if topics else None
+            claim = replace(claim, start=min(claim.start, mark.start), end=max(claim.end, mark.end))
+        claims[at] = replace(claim, citations=(*claim.citations, mark))
+    return apart
 
 
-def split_claims(answer: str, question: str | None = None) -> tuple[list[Assertion], list[Aside]]:
-    """The answer's claims, and what was set aside. If nothing else is left, all is judged."""
-    if record := statements(answer):
-        return [Assertion(s.start, s.end, (s.text,)) for s in record], []
-    splitter = _Splitter(answer, plain(question) if question and question.strip() else None)
-    layout = list(blocks(answer))
-    for block, following in zip(layout, [*layout[1:], None], strict=True):
-        splitter.block(block, following)
-    if splitter.found:
-        return splitter.found, splitter.asides
-    start, end = len(answer) - len(answer.lstrip()), len(answer.rstrip())
-    return [Assertion(start, end, (plain(answer),))], []
+def split_claims(
+    answer: str, sources: Sequence[NamedSource] = ()
+) -> tuple[list[Assertion], list[Aside]]:
+    """All that may be a claim; and the table headers and references, which cannot be."""
+    if fields := _fields(answer, 0, len(answer)):
+        return fields, []
+    may_cite = _MAY_CITE.search(answer)
+    marks = find_marks(answer, sources) if may_cite else []
+    references = footer_spans(answer, sources) if may_cite else []
+    cited = [*references, *((mark.start, mark.end) for mark in marks)]
+    text = _blanked(answer, cited) if cited else answer
+
+    layout = blocks(answer)
+    parents = {block.under for block in layout}
+    titles: dict[Block | None, tuple[str, ...]] = {None: ()}
+    claims: list[Assertion] = []
+    headers = []
+    for block, following in zip(layout, [*layout[1:], None], strict=False):
+        above = titles[block] = titles[block.under]
+        if block.kind is Kind.TABLE_HEADER and following and following.table is block.table:
+            headers.append((block.start, block.end))  # Each row is read with its columns' names.
+            continue
+        found = _in_block(text, block)
+        if above:
+            found = [replace(claim, titles=above + claim.titles) for claim in found]
+        if found and block in parents:
+            title = found[-1].text
+            titles[block] = (*above, shortened(title, 160).rstrip(":"))[-3:]
+            is_title = block.kind is Kind.HEADING or title.endswith(":")
+            found[-1] = replace(found[-1], introduces=is_title and len(title) <= 160)
+        claims += found
+
+    references += _cite(answer, claims, marks) if claims else [(m.start, m.end) for m in marks]
+    asides = [Aside(answer[a:b], a, b, "heading") for a, b in headers]
+    asides += [Aside(answer[a:b], a, b, "citation") for a, b in references]
+    if not claims and not asides:  # Such as an empty fence: whatever is there is judged.
+        start, end = len(answer) - len(answer.lstrip()), len(answer.rstrip())
+        claims = [Assertion(start, end, (Part(tidy(answer), start, end),))]
+    return claims, sorted(asides, key=lambda aside: aside.start)

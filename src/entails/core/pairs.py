@@ -44,6 +44,8 @@ def as_pair(value: PairLike) -> Pair:
     if isinstance(value, Pair):
         return value
     if isinstance(value, Mapping):
+        if "sources" in value and "text" not in value:
+            value = {**value, "text": value["sources"]}
         if "text" in value and "hypothesis" in value:
             return Pair(**{name: value[name] for name in Pair.__annotations__ if name in value})
         raise InputError(f"A pair needs the keys 'text' and 'hypothesis'; this has {list(value)}.")

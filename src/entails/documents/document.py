@@ -20,6 +20,8 @@ class Document:
     """The offset of each page, for a source that has pages."""
     line_starts: tuple[int, ...] = ()
     """The offset of each of the file's lines, where ``text`` was extracted from markup."""
+    listed: bool = True
+    """Whether its place among the sources means something to a citation; in a folder it does not."""
 
     @cached_property
     def _line_starts(self) -> Sequence[int]:

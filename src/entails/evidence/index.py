@@ -37,6 +37,14 @@ class Sources:
             self.passages += list(passages(number, document.text)) or [nothing]
         self.sizes = [max(p.text.count(" ") + 1, len(p.text) // 12) for p in self.passages]
         """Each passage's length in words."""
+        self._subsets: dict[tuple[int, ...], Sources] = {}
+
+    def only(self, numbers: tuple[int, ...]) -> "Sources":
+        """An index of some of the sources. The last few are kept."""
+        if (subset := self._subsets.get(numbers)) is None:
+            subset = Sources([self.documents[number] for number in numbers])
+            self._subsets = dict([*self._subsets.items()][-15:]) | {numbers: subset}
+        return subset
 
     @cached_property
     def _postings(self) -> tuple[Vocabulary, NDArray[np.int32], NDArray[np.int64]]:

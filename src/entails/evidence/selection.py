@@ -238,6 +238,8 @@ class _Selector:
 def select(sources: Sources, claim: str, *, narrow: bool = True) -> Selection:
     """``narrow=False`` lets a short text of up to three sentences stand as evidence unranked."""
     count = len(sources.passages)
+    if not count:
+        return Selection(((),), (), relevance=0)
     whole = tuple(range(count)) if count <= WHOLE and sum(sources.sizes) <= WHOLE else None
     if whole and (count == 1 or (count <= _FEW and not narrow and len(sources.documents) == 1)):
         return Selection((whole,), whole)

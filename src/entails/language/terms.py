@@ -7,7 +7,7 @@ from functools import lru_cache
 from entails.language.numbers import SMALL_NUMBERS
 from entails.language.wordnet import wordnet
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 
 STOP_WORDS = frozenset(
     """a about above additionally after again against all also although am among an and another any
@@ -24,7 +24,7 @@ STOP_WORDS = frozenset(
 
 def words(text: str) -> list[str]:
     """Runs of letters or digits, in lower case."""
-    return _WORD.findall(text.lower())
+    return WORD.findall(text.lower())
 
 
 @lru_cache(1 << 17)

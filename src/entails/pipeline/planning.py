@@ -1,95 +1,184 @@
-"""From a pair to the cases that its members will judge."""
+"""From a pair to what will be judged: its claims, each with its evidence and its citations."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from entails.claims.split import split_claims
+from entails.claims.citations import MISSING, UNRESOLVED, CitationMark, Unfound, resolve
+from entails.claims.split import Assertion, split_claims
 from entails.core.errors import InputError
 from entails.core.pairs import Case
 from entails.core.verdict import Aside
 from entails.documents.document import Document
+from entails.documents.inline import shortened, tidy
 from entails.evidence.index import Sources
 from entails.evidence.selection import Picks, Selection, select, text_of
-from entails.features.lexical import NEGATIONS, lemmas
-from entails.language.phrases import main_verb
+from entails.evidence.windows import Window, runs, window
+from entails.features.disputes import same_matter
 from entails.language.readable import require_readable
-from entails.language.tagger import tag
-from entails.language.terms import term, terms, words
+from entails.language.terms import terms
 
 MOST_CLAIMS = 100_000
+_FEW_TERMS = 3  # A claim with no more content words than this needs its context to be found.
+_PLAINLY_COVERED = 0.35
 
 SourcesLike = str | Document | Sequence[str | Document] | Sources
 
 
+class Cited(NamedTuple):
+    mark: CitationMark
+    source: int | Unfound
+
+
 @dataclass(frozen=True)
 class PlannedClaim:
-    start: int
-    end: int
+    assertion: Assertion
     selection: Selection
     case: Case
-    rivals: dict[Picks, Case]
-    """The claim against each of several sources alone, to see whether they disagree."""
+    """What the members judge, if no reader does."""
+    by_source: dict[Picks, Case]
+    """The claim against each of several sources alone, if they may disagree."""
+    cited: tuple[Cited, ...] = ()
+    cited_alone: "Run | None" = None
+    """The claim against only the sources that it cites, if others may be what supports it."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """The least that can be judged apart: a reader's window, or else one claim."""
+
+    answer: str
+    sources: Sources
+    claims: tuple[PlannedClaim, ...]
+    window: Window | None = None
+
+    @property
+    def size(self) -> int:
+        """The characters that the members will read."""
+        if self.window:
+            return sum(len(part.text) for part in (*self.window.evidence, *self.window.claims))
+        [claim] = self.claims
+        return sum(len(view) + len(claim.case.hypothesis) for view in set(claim.case.views))
 
 
 @dataclass(frozen=True)
 class Plan:
-    hypothesis: str
     sources: Sources
-    claims: list[PlannedClaim]
+    runs: list[Run]
     asides: list[Aside]
 
     @property
-    def cases(self) -> list[Case]:
-        return [case for claim in self.claims for case in (claim.case, *claim.rivals.values())]
+    def claims(self) -> list[PlannedClaim]:
+        return [claim for run in self.runs for claim in run.claims]
 
 
-def same_matter(case: Case) -> bool:
-    """Whether the text has the claim's subject, and differs from the claim in one thing at most.
+@dataclass(frozen=True)
+class Planner:
+    """One answer against its sources."""
 
-    Encoders call "the south pump is off" a contradiction of "the north pump is on". It is not.
-    """
-    offered, claim = set(terms(case.text)), tag(case.hypothesis)
-    verb = main_verb(claim)
-    subject = terms(case.hypothesis[: claim[verb].start]) if verb else []
-    if not offered.issuperset(stem for stem in subject if not stem[0].isdigit()):
-        return False
-    missing = [(stem := term(word)) and stem not in offered for word in words(case.hypothesis)]
-    differences = sum(1 for lacking, _ in groupby(missing, bool) if lacking)
-    negated = [not NEGATIONS.isdisjoint(lemmas(side)) for side in (claim, tag(case.text))]
-    return differences + (negated[0] != negated[1]) <= 1
+    answer: str
+    sources: Sources
+    question: str | None = None
+    read: bool = False
+    """Whether a reader will judge it."""
+    citations: bool = True
 
+    def __post_init__(self) -> None:
+        require_readable(self.answer, "The hypothesis")
+        if self.question is not None and not isinstance(self.question, str):
+            raise InputError(f"The question must be a string, not {type(self.question).__name__}.")
 
-def plan(
-    hypothesis: str,
-    sources: SourcesLike,
-    question: str | None = None,
-    *,
-    most_claims: int = MOST_CLAIMS,
-) -> Plan:
-    index = sources if isinstance(sources, Sources) else Sources(sources)
-    require_readable(hypothesis, "The hypothesis")
-    if question is not None and not isinstance(question, str):
-        raise InputError(f"The question must be a string, not {type(question).__name__}.")
-    assertions, asides = split_claims(hypothesis, question)
-    if len(assertions) > most_claims:
-        raise InputError(
-            f"The hypothesis has {len(assertions):,} claims, past the limit of {most_claims:,}. "
-            "Check it in parts."
+    @property
+    def _named(self) -> list[tuple[str, str | None]]:
+        return [(document.text, document.file) for document in self.sources.documents]
+
+    def split(self, most_claims: int = MOST_CLAIMS) -> tuple[list[Assertion], list[Aside]]:
+        assertions, asides = split_claims(self.answer, self._named)
+        if len(assertions) > most_claims:
+            raise InputError(
+                f"The hypothesis has {len(assertions):,} claims, past the limit of "
+                f"{most_claims:,}. Check it in parts."
+            )
+        for claim in assertions if len(assertions) > 1 else ():
+            where = f"The claim at character {claim.start} of the hypothesis"
+            require_readable(self.answer[claim.start : claim.end], where)
+        return assertions, asides
+
+    def _claim(self, assertion: Assertion, *, alone: bool) -> PlannedClaim:
+        statement = assertion.titled
+        brief = len(terms(assertion.text)) <= _FEW_TERMS
+        if self.question and brief and len(assertion.text.split()) <= 2 * _FEW_TERMS:
+            statement = f"{shortened(tidy(self.question), 400)} {statement}"
+        sought = assertion.text if self.read and not brief else statement
+        selection = select(self.sources, sought, narrow=self.read or not alone)
+        *narrower, text = (text_of(self.sources, view) for view in selection.views)
+        by_source = {
+            picks: Case(text_of(self.sources, picks), assertion.text) for picks in selection.rivals
+        }
+        return PlannedClaim(
+            assertion,
+            selection,
+            Case(text, assertion.text if self.read else statement, tuple(narrower)),
+            by_source if any(map(same_matter, by_source.values())) else {},
         )
-    claims = []
-    for assertion in assertions:
-        if len(assertions) > 1:
-            where = f"The claim at character {assertion.start} of the hypothesis"
-            require_readable(hypothesis[assertion.start : assertion.end], where)
-        # Of two readings of a pronoun, take the one that the sources speak to.
-        options = {r: select(index, r, narrow=len(assertions) > 1) for r in assertion.readings}
-        reading = max(
-            options, key=lambda r: options[r].relevance + 0.1 * (r == assertion.readings[0])
+
+    def _run(self, claims: Sequence[PlannedClaim], before: Assertion | None) -> Run:
+        assertions, selections = zip(*((c.assertion, c.selection) for c in claims), strict=True)
+        seen = None
+        if self.read:
+            seen = window(self.answer, assertions, selections, self.sources, self.question, before)
+        return Run(self.answer, self.sources, tuple(claims), seen)
+
+    def _citing(
+        self, claim: PlannedClaim, cited: tuple[Cited, ...], before: Assertion | None
+    ) -> PlannedClaim:
+        named, selection = {each.source for each in cited}, claim.selection
+        likely = {*selection.cover, *(i for picks in selection.rivals for i in picks)}
+        plain = selection.relevance >= _PLAINLY_COVERED and named.issuperset(
+            self.sources.passages[i].source for i in likely
         )
-        selection = options[reading]
-        *narrower, text = (text_of(index, view) for view in selection.views)
-        rivals = {picks: Case(text_of(index, picks), reading) for picks in selection.rivals}
-        case = Case(text, reading, tuple(narrower))
-        claims.append(PlannedClaim(assertion.start, assertion.end, selection, case, rivals))
-    return Plan(hypothesis, index, claims, asides)
+        everything = len(named) == len(self.sources.documents)
+        if plain or everything or not named.isdisjoint((MISSING, UNRESOLVED)):
+            return replace(claim, cited=cited)
+        numbers = tuple(sorted(source for source in named if isinstance(source, int)))
+        narrowed = replace(self, sources=self.sources.only(numbers))
+        alone = replace(narrowed._claim(claim.assertion, alone=False), by_source={})
+        return replace(claim, cited=cited, cited_alone=narrowed._run([alone], before))
+
+    def _cited(self, assertions: Sequence[Assertion]) -> dict[CitationMark, list[Cited]]:
+        marks = [mark for assertion in assertions for mark in assertion.citations]
+        if not (marks and self.citations):
+            return {mark: [Cited(mark, UNRESOLVED)] for mark in marks}
+        ordered = all(document.listed for document in self.sources.documents)
+        found = resolve(marks, self.answer, self._named, ordered=ordered)
+        return {
+            mark: [Cited(mark, source) for source in sources]
+            for mark, sources in zip(marks, found, strict=True)
+        }
+
+    def _runs(self, assertions: Sequence[Assertion], first: int) -> Iterator[Run]:
+        by_mark, befores = self._cited(assertions), [None, *assertions]
+        wanted = assertions[first:]
+        for run in runs(wanted) if self.read else (range(i, i + 1) for i in range(len(wanted))):
+            claims = []
+            for at in range(first + run.start, first + run.stop):
+                claim = self._claim(assertions[at], alone=len(assertions) == 1)
+                cited = tuple(each for mark in assertions[at].citations for each in by_mark[mark])
+                claims.append(self._citing(claim, cited, befores[at]) if cited else claim)
+            yield self._run(claims, befores[first + run.start])
+
+    def plan(self, assertions: Sequence[Assertion], asides: Sequence[Aside], first: int = 0) -> Plan:
+        """Claims before the ``first`` are only context."""
+        asides = list(asides)
+        if not self.read:  # A title is judged with each claim that stands under it.
+            titles = [claim for claim in assertions[first:] if claim.introduces]
+            asides += [Aside(self.answer[t.start : t.end], t.start, t.end, "heading") for t in titles]
+            first = sum(not claim.introduces for claim in assertions[:first])
+            assertions = [claim for claim in assertions if not claim.introduces]
+        plan = Plan(self.sources, list(self._runs(assertions, first)), asides)
+        asides += [
+            Aside(self.answer[mark.start : mark.end], mark.start, mark.end, "citation")
+            for claim in plan.claims
+            for mark in dict.fromkeys(m for m, source in claim.cited if source is UNRESOLVED)
+        ]
+        return plan

@@ -1,0 +1,102 @@
+"""What a reader takes in at once: a run of claims, their question, and the evidence for them all."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from entails.claims.split import Assertion
+from entails.documents.inline import shortened, tidy
+from entails.evidence.index import Sources
+from entails.evidence.passages import Passage
+from entails.evidence.selection import Selection, select, text_of
+from entails.language.matching import weight
+from entails.language.terms import terms
+
+ANSWER_WORDS = 200
+QUESTION_WORDS = 150
+_LEAST_EVIDENCE, _MOST_EVIDENCE = 300, 520
+_LEAD = 300  # Characters.
+
+
+@dataclass(frozen=True)
+class Window:
+    answer: str
+    """All of it, as the claims' offsets slice it."""
+    claims: tuple[Assertion, ...]
+    evidence: tuple[Passage, ...]
+    question: str = ""
+    lead: str = ""
+    """What comes just before the claims, so that they can be understood. It is not judged."""
+
+
+def _words(text: str) -> int:
+    return max(text.count(" ") + 1, len(text) // 12)
+
+
+def runs(claims: Sequence[Assertion]) -> Iterator[range]:
+    """The fewest runs of claims that fit in a window, of about equal length."""
+    sizes = [_words(claim.text) + 1 for claim in claims]
+    target = sum(sizes) / max(math.ceil(sum(sizes) / ANSWER_WORDS), 1)
+    first = size = 0
+    for number, words in enumerate(sizes):
+        if size and (size + words / 2 > target or size + words > ANSWER_WORDS):
+            yield range(first, number)
+            first, size = number, 0
+        size += words
+    if sizes:
+        yield range(first, len(sizes))
+
+
+def _related(sources: Sources, text: str) -> list[int]:
+    """The passages that share words with the text, those that share most for their size first."""
+    stems = list(dict.fromkeys(terms(text)))
+    shared = np.array(list(map(weight, stems)), np.float32) @ sources.coverage(stems)
+    merit = np.round(shared / np.sqrt(np.add(sources.sizes, 4)), 3)
+    return [i for i in np.argsort(-merit, kind="stable")[:200].tolist() if merit[i] > 0]
+
+
+def _gather(sources: Sources, selections: Sequence[Selection], text: str, budget: int) -> list[int]:
+    """All of short sources. Of longer ones, each claim takes its next best passage in turn."""
+    if len(sources.sizes) <= budget and sum(sources.sizes) <= budget:
+        return list(range(len(sources.sizes)))
+    turns = zip_longest(*(dict.fromkeys(each.cover + each.views[-1]) for each in selections))
+    picks: dict[str, int] = {}  # By wording, so that a repeated passage is taken once.
+    for i in chain(chain.from_iterable(turns), _related(sources, text)):
+        if i is not None and (sources.sizes[i] <= budget or not picks):
+            if (wording := sources.passages[i].context + sources.passages[i].text) not in picks:
+                picks[wording] = i
+                budget -= sources.sizes[i]
+    return sorted(picks.values())
+
+
+def _question(question: str, claims: str) -> str:
+    """Of a long one, such as a whole conversation: its end, and what bears on the claims."""
+    if _words(question := tidy(question)) <= QUESTION_WORDS or not terms(question):
+        return question if terms(question) else shortened(question, 600)
+    asked = Sources(question)
+    last = len(asked.passages) - 1
+    ending = Selection(((last,),), (last,))
+    return text_of(asked, _gather(asked, [ending, select(asked, claims)], claims, QUESTION_WORDS))
+
+
+def window(
+    answer: str,
+    claims: Sequence[Assertion],
+    selections: Sequence[Selection],
+    sources: Sources,
+    question: str | None = None,
+    before: Assertion | None = None,
+) -> Window:
+    """``before`` is the claim that precedes these in the answer."""
+    text = " ".join(claim.text for claim in claims)
+    asked = _question(question, text) if question else ""
+    budget = min(max(_LEAST_EVIDENCE, 150 + 3 * _words(text)), _MOST_EVIDENCE)
+    picks = _gather(sources, selections, f"{asked} {text}", budget)
+    lead = ""
+    if before:
+        titles = [title for title in claims[0].titles if title != before.text.rstrip(":")]
+        lead = ": ".join([*titles[-2:], shortened(before.text, _LEAD)])
+    return Window(answer, tuple(claims), tuple(sources.passages[i] for i in picks), asked, lead)
