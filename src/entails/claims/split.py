@@ -11,7 +11,7 @@ from entails.core.verdict import Aside
 from entails.documents.blocks import Block, Kind, blocks, cells
 from entails.documents.inline import plain, shortened, tidy
 from entails.documents.records import statements
-from entails.documents.rows import Table
+from entails.documents.rows import Table, in_words
 from entails.language.sentences import Span, sentences
 
 _MAY_CITE = re.compile(r"[\[(【<:¹²³⁰-⁹]")
@@ -79,10 +79,12 @@ def _row(text: str, row: Block, table: Table) -> Iterator[Assertion]:
         if size > _ROW_WORDS:
             yield Assertion(start, row.cells[number - 1][1], tuple(parts))
             parts, start, size = [], row.cells[number][0], 0
-        value = values[number] if values[number] in said.text else said.text.split()[-1][:-1]
+        # Answers put the things that they compare in columns as often as in rows.
+        value, named = in_words(values[number]), table.columns[number] if said.owner else ""
+        words = f"{said.owner}, {named}: {value.rstrip('.')}." if named else said.text
         owner = [(values[0], row.cells[0])] if start == row.start else []
-        parts += _placed(" " * bool(parts) + said.text, (value, row.cells[number]), *owner)
-        size += len(said.text.split())
+        parts += _placed(" " * bool(parts) + words, (value.rstrip("."), row.cells[number]), *owner)
+        size += len(words.split())
     if parts:
         yield Assertion(start, row.end, tuple(parts))
     if not parts or values[0] != shortened(values[0]):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from entails.documents.inline import shortened
 from entails.language.readable import ALPHANUMERIC
 
-_MARKS = dict.fromkeys(map(ord, "✓✔✅☑"), "yes") | dict.fromkeys(map(ord, "✗✘❌✕"), "no")
+_MARKS = dict.fromkeys(map(ord, "✓✔✅☑"), "yes") | dict.fromkeys(map(ord, "✗✘❌✕✖❎☒🚫⛔"), "no")
 _MARKS[0xFE0F] = ""
 _UNNAMED = ("value", "details", "detail", "description")
 _NUMBER = re.compile(r"#?\d{1,20}\.?")
@@ -29,6 +29,11 @@ def saying(owner: str, name: str, value: str) -> Saying:
         return Saying(text, text)
     text = f"The {name} of {owner} is {value}{stop}"
     return Saying(text, f"Its {name} is {value}{stop}" if is_long(owner) else text, owner)
+
+
+def in_words(cell: str) -> str:
+    """With "yes" and "no" for ticks and crosses."""
+    return cell if cell.isascii() else cell.translate(_MARKS)
 
 
 def is_long(owner: str) -> bool:
@@ -74,7 +79,7 @@ class Table:
         """What each cell after the first says, with the cell's number."""
         fits, first, whole = self.fits(cells), self.owner(cells[:1]), self.owner(cells[: self.keys])
         for number, cell in enumerate(cells[1:], 1):
-            value = cell if cell.isascii() else cell.translate(_MARKS)
+            value = in_words(cell)
             if not ALPHANUMERIC.search(value):
                 continue
             if not fits:

@@ -167,8 +167,7 @@ def _loss(odds: Tensor, lesson: Lesson) -> Tensor:
     def pooled(doubts: Tensor) -> Tensor:
         return (SHARPNESS * doubts).logsumexp(-1) / SHARPNESS
 
-    judged, placed = lesson.claim_of >= 0, lesson.placed
-    belongs = lesson.claim_of == np.unique(lesson.claim_of[judged])[:, None]
+    belongs, placed = lesson.belongs, lesson.placed
     doubts = odds[:, DOUBT].masked_fill(torch.from_numpy(~belongs), -1e4)  # By claim and token.
     if lesson.wrong is None:
         loss = 2 * CLAIM_SHARE * surprise(pooled(pooled(doubts)), 1)

@@ -42,6 +42,11 @@ class Lesson:
         return self.pair.label is Label.ENTAILMENT
 
     @property
+    def belongs(self) -> Flags:
+        """By claim and token."""
+        return np.asarray(self.claim_of == np.unique(self.claim_of[self.claim_of >= 0])[:, None])
+
+    @property
     def placed(self) -> Flags:
         """The tokens that stand for words of a claim in the answer itself."""
         return (np.concatenate([each.spans[:, 1] for each in self.pages]) > 0) & (self.claim_of >= 0)
@@ -49,7 +54,8 @@ class Lesson:
     @property
     def contradicted(self) -> bool | None:
         """Of the claims that are wrong, if the label says."""
-        return {Label.CONTRADICTION: True, Label.NEUTRAL: False}.get(self.pair.label)  # type: ignore[arg-type]
+        told = self.pair.label in (Label.CONTRADICTION, Label.NEUTRAL)
+        return self.pair.label is Label.CONTRADICTION if told else None
 
 
 def _within(spans: NDArray[np.int64], stretches: Sequence[tuple[int, int]]) -> Flags:
