@@ -163,6 +163,9 @@ def train(
     ] = None,
     folds: Annotated[int, typer.Option(help="Folds of cross-validation.")] = 10,
     seed: Annotated[int, typer.Option(min=0, help="Seed for drawing the folds.")] = 0,
+    adapters: Annotated[
+        bool, typer.Option("--adapters", help="Refit the reader's upper layers too. Needs torch.")
+    ] = False,
     json: options.Json = False,
     *,
     running: options.Running,
@@ -186,7 +189,14 @@ def train(
     names = [name.strip() for entry in members or () for name in entry.split(",")]
     with progress("Measuring") as update:
         result = entails.train(
-            pairs, start, members=names, combiner=combiner, folds=folds, seed=seed, progress=update
+            pairs,
+            start,
+            members=names,
+            combiner=combiner,
+            folds=folds,
+            seed=seed,
+            adapters=adapters,
+            progress=update,
         )
     result.save(output)
     if unlabelled := len(pairs) - result.pairs:
@@ -195,13 +205,18 @@ def train(
         figures = {name: value for name, value in vars(result).items() if name != "judge"}
         print_json(figures | {"gain": result.gain, "unlabelled": unlabelled, "folder": str(output)})
         return
-    print(f"Cross-validated accuracy on {result.pairs:,} pairs: {100 * result.accuracy:.1f}")
+    tested = "Held-out accuracy, after training on" if adapters else "Cross-validated accuracy on"
+    print(f"{tested} {result.pairs:,} pairs: {100 * result.accuracy:.1f}")
     if result.gain is not None:
         print(
             f"Gain over {model} ({100 * (result.accuracy - result.gain):.1f}): "
             f"{100 * result.gain:+.1f} points"
         )
-    if not result.adapted:
+    if result.careless:
+        print(
+            "The refitted reader passed more answers with the wrong sources; the old one is kept."
+        )
+    elif not result.adapted:
         print(f"That is no clear gain, so the saved judge behaves as {model} does.")
     print(f"Saved. Use it with --model {output}")
 

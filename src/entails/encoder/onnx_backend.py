@@ -70,7 +70,10 @@ class Graph:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
             return onnxruntime.InferenceSession(
-                str(self._path), options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSED
+                str(self._path),
+                options,
+                ["CPUExecutionProvider"],
+                disabled_optimizers=_SLOWER_FUSED,
             )
         except Exception as error:  # The runtime's errors share no other base.
             raise _damaged(self._path.parent, error) from error

@@ -68,14 +68,14 @@ class Panel:
         self._ask(name)
         return self._features[name][self._rows]
 
-    def heard(self, row: int) -> dict[str, tuple[Matrix, Matrix]]:
-        """The answer and the features of each member that was asked about one row."""
+    def said(self, row: int) -> tuple[tuple[Member, Matrix, Matrix], ...]:
+        """Each member that was asked about one row, with its answer and its features."""
         at = self._rows[row]
-        return {
-            name: (self._answers[name][at], self._features[name][at])
+        return tuple(
+            (self.members[name], self._answers[name][at], self._features[name][at])
             for name, asked in self._asked.items()
             if asked[at]
-        }
+        )
 
     def best_first(self, names: Sequence[str], targets: Targets) -> tuple[str, ...]:
         return tuple(sorted(names, key=lambda name: -targets.accuracy(self.answers(name))))

@@ -50,6 +50,12 @@ def runs(claims: Sequence[Assertion]) -> Iterator[range]:
         yield range(first, len(sizes))
 
 
+def last_run(claims: Sequence[Assertion]) -> int:
+    """Where the longest run that ends with the last claim, and fits in a window, begins."""
+    sizes = np.cumsum([_words(claim.text) + 1 for claim in reversed(claims[-ANSWER_WORDS:])])
+    return len(claims) - max(int((sizes <= ANSWER_WORDS).sum()), 1)
+
+
 def _related(sources: Sources, text: str) -> list[int]:
     """The passages that share words with the text, those that share most for their size first."""
     stems = list(dict.fromkeys(terms(text)))

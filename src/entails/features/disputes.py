@@ -23,7 +23,6 @@ def _main_verb(tagged: Sequence[Word]) -> int | None:
     return next(verbs, None) or next(guesses, None)
 
 
-
 def same_matter(case: Case) -> bool:
     """Whether the text has the claim's subject, and differs from the claim in one thing at most.
 

@@ -15,7 +15,7 @@ from entails.members.protocol import Targets
 _STEPS = 30
 
 
-def _soft_maximum(doubts: Matrix, lengths: NDArray[np.int64]) -> tuple[Matrix, Matrix]:
+def soft_maxima(doubts: Matrix, lengths: NDArray[np.int64]) -> tuple[Matrix, Matrix]:
     """The log-sum-exp of each claim's tokens, and each token's share of it."""
     starts = np.cumsum(lengths) - lengths
     peaks = np.maximum.reduceat(doubts, starts)
@@ -53,7 +53,7 @@ class ProbeMember(OnEncoder):
     def answer(self, measurements: Matrix) -> Matrix:
         weights = fitted(self.weights, self.name)
         doubts = [states @ weights for states in measurements[:, 1]]
-        worst, _ = _soft_maximum(np.concatenate(doubts), np.array(list(map(len, doubts))))
+        worst, _ = soft_maxima(np.concatenate(doubts), np.array(list(map(len, doubts))))
         probabilities = from_two_way_odds(self.bias - worst)
         return overruled(probabilities, (measurements[:, 0] > 0).astype(float))
 
@@ -75,7 +75,7 @@ class ProbeMember(OnEncoder):
 
         def loss(point: Matrix) -> tuple[float, Matrix]:
             doubts = tokens @ (point[1:] * unit).astype(np.float32)
-            worst, shares = _soft_maximum(doubts.astype(float), lengths)
+            worst, shares = soft_maxima(doubts.astype(float), lengths)
             odds = point[0] - worst
             errors = weights * (sigmoid(odds) - yes)
             slope = (errors.repeat(lengths) * shares).astype(np.float32) @ tokens

@@ -54,6 +54,11 @@ class Reading(NamedTuple):
     token_spans: NDArray[np.int64]
     working: tuple[str, ...]
 
+    @property
+    def asserts_nothing(self) -> bool:
+        """What is in any doubt stays a claim, so that setting aside never hides a failure."""
+        return self.aside >= 0.5 and self.probabilities[0] >= 0.7
+
 
 @dataclass(frozen=True, eq=False)
 class Reader:
@@ -63,7 +68,7 @@ class Reader:
     """Adds each token's clues to its state, below the adapted layers."""
     heads: NDArray[Any]
     """A column for each head, over a token's state, its clues and a constant."""
-    calibration: Calibration = Calibration()  # noqa: RUF009
+    calibration: Calibration = Calibration()
     runtime: Runtime = field(default_factory=Runtime, metadata={"saved": False})
 
     @cached_property
@@ -91,7 +96,8 @@ class Reader:
             doubts = tokens[:, DOUBT]
             doubt, against = soft_maximum(doubts), softmax(doubts) @ tokens[:, CONTRADICTION]
             [probabilities] = from_log_odds(np.array([[-slope * doubt - bias, against]]))
-            aside = float(sigmoid(tokens[:, ASIDE]).mean())
+            # A few words that assert something make a claim, however much small talk is around.
+            aside = float(np.sort(sigmoid(tokens[:, ASIDE]))[: 2 + len(tokens) // 8].mean())
             spans = page.spans[own] if own.any() else np.zeros((1, 2), np.int64)
             found.append(Reading(doubt, probabilities, aside, doubts, spans, working))
         return found
@@ -105,5 +111,6 @@ class Reader:
             [lower] = self.encoder.graphs.lower_states([laid.tokens], threads)
             return self.readings(laid, self.features(laid, lower, threads))
 
+        # Even with nothing to read: a cache that is copied to another machine must have it.
         self.adapters.graph(self.encoder)
         return spread(read_one, windows, self.runtime.cores)

@@ -1,133 +1,216 @@
-"""From each case's probabilities to a verdict: labels, evidence and disputes."""
+"""From each claim's scores to a verdict: calibration, disputes, citations, evidence and labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from entails.core.labels import THREE_WAY, TWO_WAY, Label, Matrix, from_log_odds
-from entails.core.verdict import Aside, Claim, Evidence, Opinion, Verdict
-from entails.ensemble.panel import Panel
+import numpy as np
+
+from entails.claims.citations import MISSING, UNRESOLVED
+from entails.core.labels import THREE_WAY, TWO_WAY, Label, Matrix, from_log_odds, log_odds
+from entails.core.verdict import Aside, Citation, Claim, Evidence, Mark, Opinion, Verdict
+from entails.features.disputes import same_matter
 from entails.members.neural import EncoderMember
-from entails.pipeline.planning import Plan, PlannedClaim, same_matter
+from entails.members.reader import Calibration
+from entails.pipeline.marks import marks
+from entails.pipeline.planning import Plan
+from entails.pipeline.scoring import Scored
 
 _DECISIVE = 0.8
 _DIGITS = 6  # Later digits depend on how the linear algebra library splits a batch.
+_CLEARLY_WORSE = 1.0  # In log-odds. A claim that barely passes is not miscited if it barely fails.
+
+
+def _with_score(probabilities: Matrix, score: float) -> Matrix:
+    rest = probabilities[1:] + np.array([1e-12, 0])
+    return np.array([score, *((1 - score) * rest / rest.sum())])
+
+
+def _deciding_view(scored: Scored, label: Label) -> int:
+    """The narrowest view on which an encoder reaches the verdict's label by itself."""
+    if label in (Label.ENTAILMENT, Label.CONTRADICTION):
+        for member, _, features in scored.says:
+            if isinstance(member, EncoderMember):
+                sure = from_log_odds(features.reshape(-1, 2))[:, THREE_WAY.index(label)]
+                return next(
+                    (v for v, p in zip(member.views, sure, strict=True) if p >= _DECISIVE), 2
+                )
+    return 1
 
 
 @dataclass(frozen=True)
 class Assembler:
-    panel: Panel
-    probabilities: Matrix
+    plan: Plan
+    calibration: Calibration
     threshold: float
     two_way: bool
     explain: bool
 
-    def label(self, row: Sequence[float], threshold: float) -> Label:
-        if round(row[0], _DIGITS) >= threshold:
+    def label(self, row: Matrix, threshold: float | None = None) -> Label:
+        if round(float(row[0]), _DIGITS) >= (threshold or self.threshold):
             return Label.ENTAILMENT
         if self.two_way:
             return Label.NOT_ENTAILMENT
         return Label.CONTRADICTION if row[2] > row[1] else Label.NEUTRAL
 
-    def named(self, row: Sequence[float]) -> dict[str, float]:
+    def named(self, row: Matrix) -> dict[str, float]:
         labels, values = (TWO_WAY, (row[0], 1 - row[0])) if self.two_way else (THREE_WAY, row)
-        return {x.value: round(value, _DIGITS) for x, value in zip(labels, values, strict=True)}
+        return {x.value: round(float(p), _DIGITS) for x, p in zip(labels, values, strict=True)}
 
-    def opinions(self, row: int) -> tuple[Opinion, ...]:
-        opinions = []
-        for name, (answer, features) in self.panel.heard(row).items():
-            values = zip(
-                self.panel.members[name].feature_names, features.round(4).tolist(), strict=True
+    def opinion(self, member: str, answer: Matrix, features: dict[str, float]) -> Opinion:
+        label = self.label(answer, 0.5)
+        if label is Label.NEUTRAL and answer[2] < 1e-9:  # It has no notion of contradiction.
+            label = Label.NOT_ENTAILMENT
+        rounded = {name: round(float(value), 4) for name, value in features.items()}
+        return Opinion(member, label, round(float(answer[0]), _DIGITS), rounded)
+
+    def opinions(self, scored: Scored) -> tuple[Opinion, ...]:
+        if reading := scored.reading:
+            features = {"doubt": reading.doubt, "asserts nothing": reading.aside}
+            return (self.opinion("reader", reading.probabilities, features),)
+        return tuple(
+            self.opinion(
+                member.name, answer, dict(zip(member.feature_names, features, strict=True))
             )
-            label = self.label(answer.tolist(), 0.5)
-            if label is Label.NEUTRAL and answer[2] < 1e-9:  # It has no notion of contradiction.
-                label = Label.NOT_ENTAILMENT
-            opinions.append(Opinion(name, label, round(float(answer[0]), _DIGITS), dict(values)))
-        return tuple(opinions)
+            for member, answer, features in scored.says
+        )
 
-    def deciding_view(self, row: int, label: Label) -> int:
-        """The narrowest view on which an encoder reaches the verdict's label by itself."""
-        if label in (Label.ENTAILMENT, Label.CONTRADICTION):
-            for name, (_, features) in self.panel.heard(row).items():
-                if isinstance(member := self.panel.members[name], EncoderMember):
-                    sure = from_log_odds(features.reshape(-1, 2))[:, THREE_WAY.index(label)]
-                    return next(
-                        (v for v, p in zip(member.views, sure, strict=True) if p >= _DECISIVE), 2
-                    )
-        return 1
-
-    def evidence(
-        self, plan: Plan, claim: PlannedClaim, row: int, label: Label
-    ) -> tuple[Evidence, ...]:
-        selection = claim.selection
+    def evidence(self, scored: Scored, label: Label) -> tuple[Evidence, ...]:
+        selection = scored.claim.selection
         if not selection.relevance and label not in (Label.ENTAILMENT, Label.CONTRADICTION):
             return ()
         picks = selection.cover
-        if claim.case.narrower:
-            view = self.deciding_view(row, label)
+        if scored.reading:  # What conflicts with a claim may share fewer of its words.
+            picks += selection.others[: label is not Label.ENTAILMENT]
+        elif scored.claim.case.narrower:
+            view = _deciding_view(scored, label)
             picks = selection.views[0] if view == 0 else picks
             picks += selection.others[:2] if view == 2 else ()
-        return tuple(plan.sources.evidence(i) for i in sorted(set(picks)))
+        return tuple(self.plan.sources.evidence(i) for i in sorted(set(picks)))
 
-    def dispute(
-        self, plan: Plan, claim: PlannedClaim, row: int
-    ) -> tuple[int, list[Evidence]] | None:
-        """If one source supports the claim and another contradicts it: the latter's row,
+    def dispute(self, scored: Scored) -> tuple[Scored, tuple[Evidence, ...]] | None:
+        """If one source supports the claim and another contradicts it: the latter's scores,
         and the evidence of both sides."""
-        against, stances, evidence = None, set(), []
-        for at, (picks, case) in enumerate(claim.rivals.items(), row + 1):
-            own = self.probabilities[at].tolist()
-            stance = self.label(own, self.threshold)
-            if stance is Label.CONTRADICTION and own[2] >= 0.5 and same_matter(case):
-                against = against or at
+        against, stances, evidence = None, set(), list[Evidence]()
+        for (picks, case), own in zip(
+            scored.claim.by_source.items(), scored.by_source, strict=True
+        ):
+            stance = self.label(own.probabilities)
+            if stance is Label.CONTRADICTION and own.probabilities[2] >= 0.5 and same_matter(case):
+                against = against or own
             elif stance is not Label.ENTAILMENT:
                 continue
             stances.add(stance)
-            evidence += [plan.sources.evidence(i, stance) for i in sorted(picks)]
-        return (against, evidence) if against and len(stances) == 2 else None
+            evidence += [self.plan.sources.evidence(i, stance) for i in sorted(picks)]
+        return (against, tuple(evidence)) if against and len(stances) == 2 else None
 
-    def claim(self, plan: Plan, claim: PlannedClaim, row: int) -> Claim:
-        dispute = self.dispute(plan, claim, row)
-        row = dispute[0] if dispute else row
-        own = self.probabilities[row].tolist()
-        label = self.label(own, self.threshold)
-        return Claim(
-            text=plan.hypothesis[claim.start : claim.end],
-            start=claim.start,
-            end=claim.end,
-            label=label,
-            score=round(own[0], _DIGITS),
-            probabilities=self.named(own),
-            evidence=tuple(dispute[1]) if dispute else self.evidence(plan, claim, row, label),
-            judged_as=claim.case.hypothesis,
-            disputed=bool(dispute),
-            members=self.opinions(row) if self.explain else (),
+    def score_as_cited(self, scored: Scored) -> float | None:
+        """The score of a claim that the sources support, if those that it cites do not."""
+        if self.label(scored.probabilities) is not Label.ENTAILMENT:
+            return None
+        if any(source is MISSING for _, source in scored.claim.cited):
+            return 0.0
+        if (alone := scored.cited_alone) and self.label(
+            alone.probabilities
+        ) is not Label.ENTAILMENT:
+            with_all, as_cited = log_odds(np.array([scored.probabilities, alone.probabilities]))[
+                :, 0
+            ]
+            if as_cited < with_all - _CLEARLY_WORSE:
+                return float(alone.probabilities[0])
+        return None
+
+    def citations(self, scored: Scored, backed: bool) -> tuple[Citation, ...]:
+        """Of several sources that back a claim together, those with a part in it support it."""
+        selection, passages = scored.claim.selection, self.plan.sources.passages
+        cited = {source for _, source in scored.claim.cited}
+        near = (*selection.cover, *selection.others, *(i for p in selection.rivals for i in p))
+        speaking = cited & {passages[i].source for i in near} or cited
+        return tuple(
+            Citation(mark.start, mark.end, source, backed and source in speaking)
+            if isinstance(source, int)
+            else Citation(mark.start, mark.end, None, None if source is UNRESOLVED else False)
+            for mark, source in scored.claim.cited
         )
 
-    def verdict(self, plan: Plan, first_row: int, identifier: str | None) -> Verdict:
-        claims, row = [], first_row
-        for planned in plan.claims:
-            claims.append(self.claim(plan, planned, row))
-            row += 1 + len(planned.rivals)
-        return summarise(claims, plan.asides, identifier)
+    def marks(self, scored: Scored, score: float, miscited: bool) -> tuple[Mark, ...]:
+        answer, claim = self.plan.answer, scored.claim.assertion
+        spans = [(claim.start, claim.end)]
+        if miscited:
+            missing = [mark for mark, source in scored.claim.cited if source is MISSING]
+            spans = [(mark.start, mark.end) for mark in dict.fromkeys(missing or claim.citations)]
+        elif scored.reading and self.plan.sources.documents:
+            if found := marks(answer, *spans[0], scored.reading, self.calibration.word):
+                return found
+        return tuple(Mark(start, end, answer[start:end], score) for start, end in spans)
 
+    def claim(self, scored: Scored) -> Claim:
+        assertion, dispute = scored.claim.assertion, self.dispute(scored)
+        deciding = dispute[0] if dispute else scored
+        as_cited = None if dispute else self.score_as_cited(scored)
+        own = deciding.probabilities if as_cited is None else np.array([as_cited, 1 - as_cited, 0])
+        label, score = self.label(own), round(float(own[0]), _DIGITS)
+        passes = label is Label.ENTAILMENT
+        only_missing = as_cited is not None and any(s is MISSING for _, s in scored.claim.cited)
+        return Claim(
+            text=self.plan.answer[assertion.start : assertion.end],
+            start=assertion.start,
+            end=assertion.end,
+            label=label,
+            score=score,
+            probabilities=self.named(own),
+            evidence=dispute[1]
+            if dispute
+            else self.evidence(scored, self.label(scored.probabilities)),
+            judged_as=scored.claim.case.hypothesis,
+            disputed=bool(dispute),
+            members=self.opinions(deciding) if self.explain else (),
+            marks=() if passes else self.marks(scored, score, as_cited is not None),
+            citations=self.citations(scored, passes or only_missing) if scored.claim.cited else (),
+            miscited=as_cited is not None,
+            working=scored.reading.working if self.explain and scored.reading else (),
+        )
 
-def summarise(claims: Sequence[Claim], asides: Sequence[Aside], identifier: str | None) -> Verdict:
-    """A hypothesis is as good as its weakest claim, and one contradicted claim contradicts it."""
-    weakest = speaker = min(claims, key=lambda claim: claim.score)
-    probabilities = dict(weakest.probabilities)
-    contradicted = [claim for claim in claims if claim.label is Label.CONTRADICTION]
-    if contradicted and weakest.label is not Label.CONTRADICTION:
-        # The score stays the weakest claim's; the rest is shared out as the contradicted one's.
-        speaker = max(contradicted, key=lambda claim: claim.probabilities[Label.CONTRADICTION])
-        factor = (1 - weakest.score) / (1 - speaker.score)
-        for label in THREE_WAY[1:]:
-            probabilities[label] = round(speaker.probabilities[label] * factor, _DIGITS)
-    return Verdict(
-        speaker.label,
-        speaker.entailed,
-        weakest.score,
-        probabilities,
-        tuple(claims),
-        tuple(asides),
-        identifier,
-    )
+    def calibrated(self, scores: Sequence[Scored]) -> list[Scored]:
+        """The most doubted claim takes the whole answer's score, and no claim has less. So the
+        answer passes exactly when every claim does, at any threshold."""
+        doubts = [each.reading.doubt for each in scores if each.reading]
+        if not (doubts and self.plan.sources.documents):
+            return list(scores)
+        whole, worst = self.calibration.of_answer(doubts), int(np.argmax(doubts))
+        return [
+            replace(each, probabilities=_with_score(each.probabilities, whole))
+            if at == worst or each.probabilities[0] < whole
+            else each
+            for at, each in enumerate(scores)
+        ]
+
+    def verdict(self, scores: Sequence[Scored], identifier: str | None = None) -> Verdict:
+        """A hypothesis is as good as its weakest claim, and one contradicted claim contradicts it."""
+        asides, asserting = list(self.plan.asides), []
+        for each in scores:
+            if each.reading and each.reading.asserts_nothing:
+                start, end = each.claim.assertion.start, each.claim.assertion.end
+                asides.append(Aside(self.plan.answer[start:end], start, end, "asserts nothing"))
+            else:
+                asserting.append(each)
+        aside = tuple(sorted(asides, key=lambda each: each.start))
+        claims = tuple(map(self.claim, self.calibrated(asserting)))
+        if not claims:
+            sure = self.named(np.array([1.0, 0, 0]))
+            return Verdict(Label.ENTAILMENT, True, 1.0, sure, (), aside, identifier, abstained=True)
+        weakest = deciding = min(claims, key=lambda claim: claim.score)
+        probabilities = dict(weakest.probabilities)
+        contradicted = [claim for claim in claims if claim.label is Label.CONTRADICTION]
+        if contradicted and weakest.label is not Label.CONTRADICTION:
+            deciding = max(contradicted, key=lambda claim: claim.probabilities[Label.CONTRADICTION])
+            shares = np.array([*deciding.probabilities.values()])
+            probabilities = self.named(_with_score(shares, weakest.score))
+        return Verdict(
+            deciding.label,
+            deciding.entailed,
+            weakest.score,
+            probabilities,
+            claims,
+            aside,
+            identifier,
+        )

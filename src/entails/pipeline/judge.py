@@ -1,48 +1,34 @@
-"""A judge: members, and a way to combine them."""
+"""A judge: plan, score, assemble."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from entails.core.errors import InputError
 from entails.core.labels import Matrix
 from entails.core.pairs import Case, PairLike, as_pair
-from entails.core.verdict import Verdict
+from entails.core.verdict import Claim, Verdict
 from entails.encoder.runner import Runtime
 from entails.ensemble.panel import Combiner, Panel
 from entails.evidence.index import Sources
 from entails.members.neural import OnEncoder
 from entails.members.protocol import Member, Rows
+from entails.members.reader import Calibration, Reader
 from entails.pipeline.assembly import Assembler
-from entails.pipeline.planning import Plan, SourcesLike, plan
+from entails.pipeline.planning import MOST_CLAIMS, Plan, Planner, Run, SourcesLike, indexed
+from entails.pipeline.scoring import Scored, Scorer
+from entails.pipeline.streaming import Stream
 
 BATCH_CASES = 256
 _BATCH_CHARACTERS = 5_000_000
 
-
-def plan_pairs(pairs: Iterable[PairLike]) -> Iterator[tuple[Plan | InputError, str | None]]:
-    """Each pair's plan, or why it has none, and its id. A run of one text is indexed once."""
-    text: object = None
-    sources = None
-    for value in pairs:
-        identifier = None
-        outcome: Plan | InputError
-        try:
-            pair = as_pair(value)
-            identifier = None if pair.id is None else str(pair.id)
-            own = (
-                pair.text
-                if isinstance(pair.text, str) or not isinstance(pair.text, Iterable)
-                else list(pair.text)
-            )
-            if sources is None or own != text:
-                sources, text = Sources(pair.text), own
-            outcome = plan(pair.hypothesis, sources, pair.question)
-        except InputError as error:
-            outcome = error
-        yield outcome, identifier
+Planned = tuple[Plan | InputError, str | None]
+"""A pair's plan, or why it has none, and its id."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +43,8 @@ class Judge:
     """Takes over where the evidence was selected from a long source."""
     two_way: bool = False
     threshold: float = 0.5
+    reader: Reader | None = field(default=None, repr=False)
+    """Judges answers, and leaves plain pairs to the members."""
     citations: bool = field(default=True, metadata={"saved": False})
     """Whether a claim must be backed by the sources that it cites."""
 
@@ -73,7 +61,8 @@ class Judge:
         explain: bool = False,
     ) -> Verdict:
         """Does the text entail the hypothesis? ``explain`` adds each member's say to each claim."""
-        return self.verdicts([(plan(hypothesis, text, question), None)], explain=explain)[0]
+        plan = self.plan(hypothesis, indexed(text), question, one_text=isinstance(text, str))
+        return self.verdict(plan, self.score(plan.runs), explain=explain)
 
     def check(
         self,
@@ -84,7 +73,56 @@ class Judge:
         explain: bool = False,
     ) -> Verdict:
         """Do the sources support every claim of the answer, given in reply to ``question``?"""
-        return self.judge(sources, answer, question=question, explain=explain)
+        return self.judge(indexed(sources), answer, question=question, explain=explain)
+
+    def plan(
+        self,
+        hypothesis: str,
+        sources: Sources,
+        question: str | None = None,
+        *,
+        one_text: bool = False,
+        most_claims: int = MOST_CLAIMS,
+    ) -> Plan:
+        """A plain pair is one sentence against ``one_text``, a string, with no question."""
+        planner = Planner(hypothesis, sources, question, False, self.citations)
+        claims, asides = planner.split(most_claims)
+        if (
+            self.reader
+            and one_text
+            and not (question or asides or claims[1:] or claims[0].citations)
+        ):
+            plan = planner.plan(claims, asides)
+            if self.document_combiner or not plan.claims[0].case.narrower:
+                return plan
+        return (replace(planner, read=True) if self.reader else planner).plan(claims, asides)
+
+    def score(self, runs: Sequence[Run]) -> list[Scored]:
+        """Each claim of each run. No run's scores depend on the others."""
+        return Scorer(self.members, self.combine, self.reader).score(runs)
+
+    def verdict(
+        self,
+        plan: Plan,
+        scores: Sequence[Scored],
+        identifier: str | None = None,
+        *,
+        explain: bool = False,
+    ) -> Verdict:
+        calibration = self.reader.calibration if self.reader else Calibration()
+        assembler = Assembler(plan, calibration, self.threshold, self.two_way, explain)
+        return assembler.verdict(scores, identifier)
+
+    def combine(self, panel: Panel, cases: Sequence[Case]) -> Matrix:
+        """Three probabilities for each of the panel's cases."""
+        result, selected = np.zeros((len(panel), 3)), is_selected(cases)
+        routes = (self.combiner, ~selected), (self.document_combiner or self.combiner, selected)
+        for combiner, mask in routes:
+            rows = np.flatnonzero(mask)
+            for start in range(0, len(rows), BATCH_CASES):
+                part = rows[start : start + BATCH_CASES]
+                result[part] = combiner.combine(panel[part])
+        return result
 
     def judge_many(self, pairs: Iterable[PairLike], *, explain: bool = False) -> Iterator[Verdict]:
         """Verdicts in order, in bounded memory. A pair that cannot be judged raises in its turn."""
@@ -97,55 +135,105 @@ class Judge:
         self, pairs: Iterable[PairLike], *, explain: bool = False
     ) -> Iterator[Verdict | InputError]:
         """Like ``judge_many``, but a pair that cannot be judged yields its error in its place."""
-        batch: list[tuple[Plan | InputError, str | None]] = []
+        batch: list[Planned] = []
         cases = characters = 0
-        for entry in plan_pairs(pairs):
+        for entry in self.plans(pairs):
             batch.append(entry)
             if isinstance(planned := entry[0], Plan):
-                cases += len(planned.claims) - 1
+                cases += max(len(planned.claims) - 1, 0)
                 characters += sum(len(document.text) for document in planned.sources.documents)
             if cases + len(batch) >= BATCH_CASES or characters >= _BATCH_CHARACTERS:
                 yield from self._outcomes(batch, explain)
                 batch, cases, characters = [], 0, 0
         yield from self._outcomes(batch, explain)
 
-    def _outcomes(
-        self, batch: Sequence[tuple[Plan | InputError, str | None]], explain: bool
-    ) -> Iterator[Verdict | InputError]:
-        plans = [(planned, name) for planned, name in batch if isinstance(planned, Plan)]
-        verdicts = iter(self.verdicts(plans, explain=explain))
-        return (next(verdicts) if isinstance(planned, Plan) else planned for planned, _ in batch)
+    def plans(self, pairs: Iterable[PairLike]) -> Iterator[Planned]:
+        """A run of pairs with one text indexes it once."""
+        text: object = None
+        sources = None
+        for value in pairs:
+            identifier = None
+            outcome: Plan | InputError
+            try:
+                pair = as_pair(value)
+                identifier = None if pair.id is None else str(pair.id)
+                one_text = isinstance(pair.text, str)
+                own = pair.text if one_text or not isinstance(pair.text, Iterable) else [*pair.text]
+                if sources is None or own != text:
+                    sources, text = indexed(own), own
+                outcome = self.plan(pair.hypothesis, sources, pair.question, one_text=one_text)
+            except InputError as error:
+                outcome = error
+            yield outcome, identifier
 
-    def verdicts(
-        self, plans: Sequence[tuple[Plan, str | None]], *, explain: bool = False
-    ) -> list[Verdict]:
-        cases = [case for planned, _ in plans for case in planned.cases]
-        panel = Panel(self.members, cases)
-        probabilities = self.combine(panel, is_selected(cases))
-        assembler = Assembler(panel, probabilities, self.threshold, self.two_way, explain)
-        verdicts, row = [], 0
-        for planned, identifier in plans:
-            verdicts.append(assembler.verdict(planned, row, identifier))
-            row += len(planned.cases)
-        return verdicts
+    def _outcomes(self, batch: Sequence[Planned], explain: bool) -> Iterator[Verdict | InputError]:
+        runs = [run for plan, _ in batch if isinstance(plan, Plan) for run in plan.runs]
+        scores = iter(self.score(runs) if runs else ())
+        for plan, name in batch:
+            if isinstance(plan, Plan):
+                yield self.verdict(plan, [*islice(scores, len(plan.claims))], name, explain=explain)
+            else:
+                yield plan
 
-    def combine(self, panel: Panel, selected: Rows) -> Matrix:
-        """Three probabilities for each of the panel's cases."""
-        result = np.zeros((len(panel), 3))
-        routes = (self.combiner, ~selected), (self.document_combiner or self.combiner, selected)
-        for combiner, mask in routes:
-            rows = np.flatnonzero(mask)
-            for start in range(0, len(rows), BATCH_CASES):
-                part = rows[start : start + BATCH_CASES]
-                result[part] = combiner.combine(panel[part])
-        return result
+    def _stream(self, sources: SourcesLike, question: str | None, explain: bool) -> Stream:
+        planner = partial(
+            Planner,
+            sources=indexed(sources),
+            question=question,
+            read=bool(self.reader),
+            citations=self.citations,
+        )
+        return Stream(planner, lambda p: self.verdict(p, self.score(p.runs), explain=explain))
+
+    def check_stream(
+        self,
+        chunks: Iterable[str],
+        sources: SourcesLike,
+        *,
+        question: str | None = None,
+        explain: bool = False,
+    ) -> Iterator[Claim]:
+        """Each claim of an answer as soon as it is complete. Offsets slice the joined chunks."""
+        stream = self._stream(sources, question, explain)
+        for chunk in chunks:
+            yield from stream.feed(chunk)
+        yield from stream.finish()
+
+    async def acheck_stream(
+        self,
+        chunks: AsyncIterable[str],
+        sources: SourcesLike,
+        *,
+        question: str | None = None,
+        explain: bool = False,
+    ) -> AsyncIterator[Claim]:
+        """``check_stream`` over an async iterator. The work is done off the event loop."""
+        from asyncio import to_thread
+
+        stream = await to_thread(self._stream, sources, question, explain)
+        async for chunk in chunks:
+            claims = stream.feed(chunk)
+            while claim := await to_thread(next, claims, None):
+                yield claim
+        claims = stream.finish()
+        while claim := await to_thread(next, claims, None):
+            yield claim
+
+    @property
+    def neural(self) -> list[OnEncoder | Reader]:
+        """The parts that run an encoder."""
+        return [
+            part for part in (*self.members, self.reader) if isinstance(part, OnEncoder | Reader)
+        ]
+
+    def with_neural(self, change: Callable[[Any], Any]) -> "Judge":
+        """The same judge with each of those parts changed."""
+        members = tuple(change(m) if isinstance(m, OnEncoder) else m for m in self.members)
+        return replace(self, members=members, reader=self.reader and change(self.reader))
 
     def running_on(self, runtime: Runtime) -> "Judge":
         """The same judge with other threads, precision or device."""
-        members = (
-            replace(m, runtime=runtime) if isinstance(m, OnEncoder) else m for m in self.members
-        )
-        return replace(self, members=tuple(members))
+        return self.with_neural(partial(replace, runtime=runtime))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the judge as JSON and safetensors. Only an earlier judge is ever replaced."""

@@ -25,6 +25,10 @@ _PLAINLY_COVERED = 0.35
 SourcesLike = str | Document | Sequence[str | Document] | Sources
 
 
+def indexed(sources: SourcesLike) -> Sources:
+    return sources if isinstance(sources, Sources) else Sources(sources)
+
+
 class Cited(NamedTuple):
     mark: CitationMark
     source: int | Unfound
@@ -47,7 +51,6 @@ class PlannedClaim:
 class Run:
     """The least that can be judged apart: a reader's window, or else one claim."""
 
-    answer: str
     sources: Sources
     claims: tuple[PlannedClaim, ...]
     window: Window | None = None
@@ -63,6 +66,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Plan:
+    answer: str
     sources: Sources
     runs: list[Run]
     asides: list[Aside]
@@ -127,7 +131,7 @@ class Planner:
         seen = None
         if self.read:
             seen = window(self.answer, assertions, selections, self.sources, self.question, before)
-        return Run(self.answer, self.sources, tuple(claims), seen)
+        return Run(self.sources, tuple(claims), seen)
 
     def _citing(
         self, claim: PlannedClaim, cited: tuple[Cited, ...], before: Assertion | None
@@ -167,15 +171,19 @@ class Planner:
                 claims.append(self._citing(claim, cited, befores[at]) if cited else claim)
             yield self._run(claims, befores[first + run.start])
 
-    def plan(self, assertions: Sequence[Assertion], asides: Sequence[Aside], first: int = 0) -> Plan:
+    def plan(
+        self, assertions: Sequence[Assertion], asides: Sequence[Aside], first: int = 0
+    ) -> Plan:
         """Claims before the ``first`` are only context."""
         asides = list(asides)
         if not self.read:  # A title is judged with each claim that stands under it.
             titles = [claim for claim in assertions[first:] if claim.introduces]
-            asides += [Aside(self.answer[t.start : t.end], t.start, t.end, "heading") for t in titles]
+            asides += [
+                Aside(self.answer[t.start : t.end], t.start, t.end, "heading") for t in titles
+            ]
             first = sum(not claim.introduces for claim in assertions[:first])
             assertions = [claim for claim in assertions if not claim.introduces]
-        plan = Plan(self.sources, list(self._runs(assertions, first)), asides)
+        plan = Plan(self.answer, self.sources, list(self._runs(assertions, first)), asides)
         asides += [
             Aside(self.answer[mark.start : mark.end], mark.start, mark.end, "citation")
             for claim in plan.claims

@@ -11,7 +11,6 @@ from typing import Any
 from entails.core.errors import EntailsError, MissingExtraError
 from entails.core.pairs import Pair
 from entails.encoder.checkpoints import Checkpoint
-from entails.members.neural import OnEncoder
 from entails.pipeline.judge import Judge
 from entails.runs.version import exact_version
 from entails.runs.workers import Judged, Pending, judge_chunk
@@ -46,9 +45,8 @@ class _Parcel:
     def __init__(self, judge: Judge) -> None:
         self.version = exact_version()
         # Fresh copies of the members leave behind the encoders that they have found here.
-        members = (replace(m) if isinstance(m, OnEncoder) else m for m in judge.members)
-        self.judge = replace(judge, members=tuple(members))
-        checkpoints = {m.checkpoint for m in judge.members if isinstance(m, OnEncoder)}
+        self.judge = judge.with_neural(replace)
+        checkpoints = {part.checkpoint for part in judge.neural}
         self.folders = {c: _Folder(c) for c in checkpoints if Path(c.name).is_dir()}
 
     def unpack(self, scratch: Path, threads: int) -> Judge:
@@ -58,14 +56,13 @@ class _Parcel:
                 "Install the same code on both, and start the worker again."
             )
 
-        def settled(member: OnEncoder) -> Any:
+        def settled(member: Any) -> Any:
             folder = self.folders.get(member.checkpoint)
             runtime = replace(member.runtime, threads=member.runtime.threads or threads)
             checkpoint = folder.unpack(scratch) if folder else member.checkpoint
             return replace(member, checkpoint=checkpoint, runtime=runtime)
 
-        members = (settled(m) if isinstance(m, OnEncoder) else m for m in self.judge.members)
-        return replace(self.judge, members=tuple(members))
+        return self.judge.with_neural(settled)
 
 
 def _deliver(parcel: _Parcel) -> _Parcel:

@@ -15,7 +15,6 @@ from typing import Any, Protocol
 from entails.core.errors import InputError
 from entails.core.pairs import Pair
 from entails.core.verdict import Verdict
-from entails.members.neural import OnEncoder
 from entails.pipeline.judge import Judge
 from entails.runs.faults import PairFaultError, apart, warm_up
 from entails.tables.pair_files import Row
@@ -69,7 +68,7 @@ class LocalWorkers(ExitStack):
         super().__init__()
         self._judge, self._explain = judge, explain
         cores = min(cores, _MOST_ON_WINDOWS) if sys.platform == "win32" else cores
-        self._processes = 1 if any(isinstance(m, OnEncoder) for m in judge.members) else cores
+        self._processes = 1 if judge.neural else cores
         self._pool: ProcessPoolExecutor | None = None
         self._submitted = 0
 

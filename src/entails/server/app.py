@@ -21,7 +21,6 @@ from entails.core.resources import DATA
 from entails.core.verdict import Verdict
 from entails.documents.document import Document
 from entails.documents.files import SkippedInputWarning, parse_document
-from entails.members.neural import OnEncoder
 from entails.pipeline.judge import Judge
 from entails.report import pages
 from entails.runs.faults import PairFaultError
@@ -155,7 +154,7 @@ def _tei_routes(service: _Service) -> APIRouter:
     router = APIRouter(tags=["Text Embeddings Inference"])
     judge, policy = service.judge, service.policy
     labels = TWO_WAY if judge.two_way else THREE_WAY
-    encoders = [member for member in judge.members if isinstance(member, OnEncoder)]
+    encoders = judge.neural
     description = {
         "model_id": judge.name,
         "model_sha": fingerprint(judge),

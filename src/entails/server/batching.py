@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
@@ -16,9 +16,9 @@ from entails.core.errors import InputError, ModelError
 from entails.core.verdict import Verdict
 from entails.documents.document import Document
 from entails.evidence.index import Sources
-from entails.pipeline.assembly import summarise
 from entails.pipeline.judge import Judge
-from entails.pipeline.planning import Plan, plan
+from entails.pipeline.planning import Plan, Run
+from entails.pipeline.scoring import Scored
 from entails.runs.faults import apart
 from entails.server.metrics import Metrics
 
@@ -37,10 +37,9 @@ class Question:
 
 @dataclass
 class _Job:
-    waiting: deque[Plan]
-    """The parts that are still to be judged."""
-    done: "asyncio.Future[list[Verdict]]"
-    verdicts: list[Verdict] = field(default_factory=list)
+    waiting: deque[Run]
+    done: "asyncio.Future[list[Scored]]"
+    scores: list[Scored] = field(default_factory=list)
     seconds: float = 0.0
 
 
@@ -63,13 +62,16 @@ class _WantedSources(Sources):
         return super().coverage(stems)
 
 
-def _plans(questions: Sequence[Question], dropped: threading.Event) -> list[Plan]:
+def _plans(judge: Judge, questions: Sequence[Question], dropped: threading.Event) -> list[Plan]:
     plans: list[Plan] = []
 
     def planned(asked: Question) -> Plan:
         room = MOST_CLAIMS - sum(len(earlier.claims) for earlier in plans)
         sources = _WantedSources(asked.sources, dropped)
-        return plan(asked.hypothesis, sources, asked.question, most_claims=room)
+        one_text = isinstance(asked.sources, str)
+        return judge.plan(
+            asked.hypothesis, sources, asked.question, one_text=one_text, most_claims=room
+        )
 
     for number, asked in enumerate(questions, 1):
         [outcome] = apart(lambda some: [*map(planned, some)], [asked])
@@ -77,22 +79,6 @@ def _plans(questions: Sequence[Question], dropped: threading.Event) -> list[Plan
             raise type(outcome)(f"Pair {number}: {outcome}") if len(questions) > 1 else outcome
         plans.append(outcome)
     return plans
-
-
-def _parts(whole: Plan) -> list[Plan]:
-    """The least pieces that can be judged apart with no change to the verdict; at least one."""
-    return [replace(whole, claims=[claim]) for claim in whole.claims] or [whole]
-
-
-def _joined(whole: Plan, verdicts: Sequence[Verdict]) -> Verdict:
-    """The verdict of a plan, from those of its parts."""
-    if len(verdicts) == 1:
-        return verdicts[0]
-    return summarise([c for verdict in verdicts for c in verdict.claims], whole.asides, None)
-
-
-def _cost(part: Plan) -> int:
-    return sum(len(view) + len(case.hypothesis) for case in part.cases for view in set(case.views))
 
 
 class Batcher:
@@ -109,42 +95,45 @@ class Batcher:
         loop, dropped = asyncio.get_running_loop(), threading.Event()
         lane, started = self._small if size < _SMALL else self._large, time.perf_counter()
         try:
-            plans = await loop.run_in_executor(lane, _plans, questions, dropped)
+            plans = await loop.run_in_executor(lane, _plans, self._judge, questions, dropped)
         finally:
             dropped.set()
-        parts, queued = [*map(_parts, plans)], time.perf_counter()
-        job = _Job(deque(part for own in parts for part in own), loop.create_future())
-        self._jobs.append(job)
-        if self._task is None or self._task.done():
-            self._task = loop.create_task(self._drain())
-        judged = iter(await job.done)
+        queued = time.perf_counter()
+        job = _Job(deque(run for plan in plans for run in plan.runs), loop.create_future())
+        if job.waiting:
+            self._jobs.append(job)
+            if self._task is None or self._task.done():
+                self._task = loop.create_task(self._drain())
+        scores = iter(await job.done if job.waiting else ())
         self._metrics.planning.observe(queued - started)
         self._metrics.waiting.observe(time.perf_counter() - queued - job.seconds)
         self._metrics.scoring.observe(job.seconds)
-        verdicts = [
-            replace(_joined(whole, [*islice(judged, len(own))]), id=asked.id)
-            for whole, own, asked in zip(plans, parts, questions, strict=True)
+        return [
+            self._judge.verdict(
+                plan, [*islice(scores, len(plan.claims))], asked.id, explain=explain
+            )
+            for plan, asked in zip(plans, questions, strict=True)
         ]
-        return verdicts if explain else [verdict.unexplained() for verdict in verdicts]
 
-    def _next_batch(self) -> list[tuple[_Job, Plan]]:
+    def _next_batch(self) -> list[tuple[_Job, Run]]:
         batch, total = [], 0
         while self._jobs and total < _ROUND:
             job, turn = self._jobs.popleft(), 0
             while job.waiting and turn < _TURN and not job.done.done():
                 batch.append((job, job.waiting.popleft()))
-                turn += _cost(batch[-1][1])
+                turn += batch[-1][1].size
             total += turn
         return batch
 
-    def _score(self, parts: list[Plan]) -> Sequence[Verdict | Exception]:
-        def verdicts(some: Sequence[Plan]) -> list[Verdict]:
-            return self._judge.verdicts([(part, None) for part in some], explain=True)
+    def _score(self, runs: list[Run]) -> Sequence[list[Scored] | Exception]:
+        def by_run(some: Sequence[Run]) -> list[list[Scored]]:
+            scores = iter(self._judge.score(some))
+            return [[*islice(scores, len(run.claims))] for run in some]
 
         try:
-            return apart(verdicts, parts)
+            return apart(by_run, runs)
         except ModelError as error:
-            return [error] * len(parts)
+            return [error] * len(runs)
 
     async def _drain(self) -> None:
         loop = asyncio.get_running_loop()
@@ -153,8 +142,8 @@ class Batcher:
             started = time.perf_counter()
             outcomes = await loop.run_in_executor(self._scoring, self._score, [p for _, p in batch])
             for (job, _), outcome in zip(batch, outcomes, strict=True):
-                if isinstance(outcome, Verdict):
-                    job.verdicts.append(outcome)
+                if isinstance(outcome, list):
+                    job.scores += outcome
                 elif not job.done.done():
                     job.done.set_exception(outcome)
             for job in {id(job): job for job, _ in batch if not job.done.done()}.values():
@@ -162,4 +151,4 @@ class Batcher:
                 if job.waiting:
                     self._jobs.append(job)
                 else:
-                    job.done.set_result(job.verdicts)
+                    job.done.set_result(job.scores)

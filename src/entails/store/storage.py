@@ -15,6 +15,7 @@ import safetensors.numpy
 
 from entails.core.errors import ModelError
 from entails.core.labels import Matrix
+from entails.encoder.adapters import Adapters
 from entails.encoder.checkpoints import Checkpoint
 from entails.ensemble.cascade import Cascade
 from entails.ensemble.confidence import Prototypes
@@ -22,21 +23,23 @@ from entails.ensemble.stack import Stack
 from entails.ensemble.vote import Vote
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner, Model, Scorer
-from entails.members.neural import EncoderMember, HeadMember, OnEncoder
+from entails.members.neural import EncoderMember, HeadMember
 from entails.members.probe import ProbeMember
 from entails.members.protocol import Member
+from entails.members.reader import Calibration, Reader
 from entails.pipeline.judge import Judge
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST, WEIGHTS = "judge.json", "weights.safetensors"
 
 # These names and their fields are the format. Changing one needs a new version and a migration.
-# Format 1 is format 2 without ProbeMember.
+# Format 2 is format 3 without a Reader, and format 1 is format 2 without ProbeMember.
 _TYPES: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(Judge, Stack, Vote, Cascade, Prototypes, Checkpoint),
         *(FeatureMember, EncoderMember, HeadMember, ProbeMember, Learner, Model, Scorer),
+        *(Reader, Adapters, Calibration),
     )
 }
 
@@ -76,11 +79,7 @@ def serialise(judge: Judge) -> tuple[dict[str, Any], bytes]:
 def fingerprint(judge: Judge) -> str:
     """A short hash of all that decides the judge's verdicts, its name aside."""
     manifest, _ = serialise(dataclasses.replace(judge, name=""))
-    encoders = [
-        (m.checkpoint.identity(), m.runtime.precision)
-        for m in judge.members
-        if isinstance(m, OnEncoder)
-    ]
+    encoders = [(part.checkpoint.identity(), part.runtime.precision) for part in judge.neural]
     return _checksum([manifest["sha256"], encoders], b"")[:12]
 
 

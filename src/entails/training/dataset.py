@@ -10,8 +10,12 @@ from entails.core.errors import InputError
 from entails.core.labels import Label, Matrix, decide
 from entails.core.pairs import Case, Pair
 from entails.ensemble.folds import Folds, Measurements, draw_folds
+from entails.ensemble.vote import Vote
 from entails.members.protocol import CLASSES, Member, Rows, Targets
-from entails.pipeline.judge import BATCH_CASES, is_selected, plan_pairs
+from entails.pipeline.judge import BATCH_CASES, Judge, is_selected
+from entails.pipeline.planning import Plan
+
+_NO_READER = Judge("", (), Vote(()), citations=False)
 
 Progress = Callable[[int, int], None]
 """Called with the work done so far, and its total."""
@@ -38,6 +42,13 @@ def measure_all(
     return {name: np.vstack(matrices) for name, matrices in parts.items()}
 
 
+def plans(judge: Judge, pairs: Iterable[Pair]) -> Iterator[Plan]:
+    for number, (planned, identifier) in enumerate(judge.plans(pairs), 1):
+        if isinstance(planned, InputError):
+            raise InputError(f"Pair {identifier or number}: {planned}")
+        yield planned
+
+
 @dataclass(frozen=True)
 class Dataset:
     """A pair has one case for each of its claims."""
@@ -52,12 +63,12 @@ class Dataset:
     def of(cls, pairs: Iterable[Pair], folds: int, seed: int = 0) -> "Dataset":
         labelled = [pair for pair in pairs if pair.label is not None]
         gold = Targets.of(pair.label for pair in labelled if pair.label)
-        _require_enough(gold, folds)
+        require_enough(gold, folds)
         cases: list[Case] = []
         pair_of: list[int] = []
-        for number, (planned, identifier) in enumerate(plan_pairs(labelled)):
-            if isinstance(planned, InputError):
-                raise InputError(f"Pair {identifier or number + 1}: {planned}")
+        for number, planned in enumerate(plans(_NO_READER, labelled)):
+            if not planned.claims:
+                raise InputError(f"Pair {labelled[number].id or number + 1} has no claim.")
             cases += [claim.case for claim in planned.claims]
             pair_of += [number] * len(planned.claims)
         groups = [pair.doc or str(pair.text) for pair in labelled]
@@ -97,7 +108,7 @@ class Dataset:
         return np.asarray(np.where(exact, said == gold, (said == 0) == (gold == 0)))
 
 
-def _require_enough(gold: Targets, folds: int) -> None:
+def require_enough(gold: Targets, folds: int) -> None:
     if folds < 2:
         raise InputError(f"Cross-validation needs 2 folds or more, not {folds}.")
     yes, no = int(gold.entailed.sum()), int((~gold.entailed).sum())

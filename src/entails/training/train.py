@@ -2,14 +2,15 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from entails.core.errors import InputError
-from entails.core.labels import Matrix
-from entails.core.pairs import PairLike, as_pair
+from entails.core.labels import Label, Matrix
+from entails.core.pairs import Pair, PairLike, as_pair
 from entails.core.resources import DEFAULT
 from entails.encoder.runner import Runtime
 from entails.ensemble import folds as cv
@@ -17,11 +18,20 @@ from entails.ensemble.panel import Combiner, Panel
 from entails.ensemble.stack import Stack
 from entails.features import catalogue
 from entails.members.neural import EncoderMember, HeadMember, OnEncoder
-from entails.members.protocol import Member
+from entails.members.protocol import Member, Targets
 from entails.pipeline.judge import Judge
 from entails.store.presets import load
 from entails.training import recipes
-from entails.training.dataset import Dataset, Progress, measure_all, measure_in_batches
+from entails.training.dataset import (
+    Dataset,
+    Progress,
+    measure_all,
+    measure_in_batches,
+    plans,
+    require_enough,
+)
+from entails.training.outcome import Outcome
+from entails.training.reader.trial import adapt_reader, require_torch
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,8 @@ class Training:
     """Of the neural judge that was adapted, on the same pairs."""
     adapted: bool = True
     """False if adapting gained nothing, so that ``judge`` is the starting judge."""
+    careless: bool = False
+    """Whether an adapted reader was turned down for passing answers with the wrong sources."""
 
     @property
     def gain(self) -> float | None:
@@ -53,14 +65,21 @@ def train(
     combiner: str | None = None,
     folds: int = 10,
     seed: int = 0,
+    adapters: bool = False,
     progress: Progress | None = None,
 ) -> Training:
     """Refit ``model``'s recipe on labelled pairs, each a ``Pair`` or ``(text, hypothesis, label)``.
 
     A judge with an encoder is adapted; any other is fitted anew. ``members`` (names or objects)
-    and ``combiner`` (stack, vote or cascade) replace the recipe's own.
+    and ``combiner`` (stack, vote or cascade) replace the recipe's own. ``adapters`` refits a
+    reader's upper layers too, and needs torch.
     """
     start = model if isinstance(model, Judge) else load(model)
+    if adapters and (members or combiner or not start.reader):
+        raise InputError("Only a reader has adapters: use small, base or large, with no members.")
+    if adapters:
+        require_torch()
+    labelled = [pair for pair in map(as_pair, pairs) if pair.label is not None]
     encoders = [member for member in start.members if isinstance(member, EncoderMember)]
     chosen = [
         recipes.member_named(m) if isinstance(m, str) else m for m in members or start.members
@@ -76,11 +95,48 @@ def train(
         if isinstance(recipe, Stack):
             recipe = replace(recipe, sees=None)
 
-    data = Dataset.of(map(as_pair, pairs), folds, seed)
     if encoders and not (members or combiner):
-        return _adapt(start, encoders[-1], data, progress)
-    result = fit_anew(chosen, recipe, data, progress)
+        plain, answers = _by_route(start, labelled, folds)
+        steps: list[Callable[[Judge], Outcome]] = []
+        if plain:
+            data = Dataset.of(plain, folds, seed)
+            steps.append(partial(_adapt, encoder=encoders[-1], data=data, progress=progress))
+        if answers:
+            told = progress or (lambda done, total: None)
+            options = {"adapters": adapters, "folds": folds, "seed": seed, "progress": told}
+            steps.append(partial(adapt_reader, pairs=answers, **options))  # type: ignore[arg-type]
+        return _adapted(start, steps, labelled)
+    result = fit_anew(chosen, recipe, Dataset.of(labelled, folds, seed), progress)
     return replace(result, judge=replace(result.judge, threshold=start.threshold))
+
+
+def _by_route(start: Judge, pairs: list[Pair], folds: int) -> tuple[list[Pair], list[Pair]]:
+    """The rows for the members, and those for the reader. Too few of one kind join the other."""
+    require_enough(Targets.of(pair.label for pair in pairs if pair.label), folds)
+    if not start.reader:
+        return pairs, []
+    read = [all(run.window for run in plan.runs) for plan in plans(start, pairs)]
+    plain, answers = ([p for p, r in zip(pairs, read, strict=True) if r == side] for side in (0, 1))
+    entailed = [[pair.label is Label.ENTAILMENT for pair in kind] for kind in (plain, answers)]
+    if all(min(sum(kind), len(kind) - sum(kind)) >= folds for kind in entailed):
+        return plain, answers
+    return (pairs, []) if len(plain) > len(answers) else ([], pairs)
+
+
+def _adapted(
+    start: Judge, steps: Sequence[Callable[[Judge], Outcome]], pairs: Sequence[Pair]
+) -> Training:
+    judge, outcomes = start, []
+    for step in steps:
+        outcomes.append(outcome := step(judge))
+        judge = outcome.judge if outcome.better else judge
+    if gained := judge is not start:
+        two_way = all(pair.label is not Label.CONTRADICTION for pair in pairs)
+        judge = replace(judge, name="trained", two_way=two_way)
+    was = np.concatenate([each.was for each in outcomes])
+    now = np.concatenate([each.now if each.better or not gained else each.was for each in outcomes])
+    careless = any(each.careless for each in outcomes)
+    return Training(judge, len(pairs), float(now.mean()), float(was.mean()), gained, careless)
 
 
 def fit_anew(
@@ -103,7 +159,7 @@ def fit_anew(
 
 def _adapt(
     start: Judge, encoder: EncoderMember, data: Dataset, progress: Progress | None
-) -> Training:
+) -> Outcome:
     """Stack the starting judge's answer with a new head. Its own parts stay as they are, so
     a kind of input that the data lacks (short pairs, or long sources) is judged as before."""
     taken = {member.name for member in start.members}
@@ -125,7 +181,7 @@ def _adapt(
         {key: np.vstack(parts) for key, parts in table.items()} for table in (measured, answered)
     )
     selected = data.selected
-    before = start.combine(Panel.recorded(start.members, measurements, answers), selected)
+    before = start.combine(Panel.recorded(start.members, measurements, answers), data.cases)
     targets = data.targets(before[:, 0])
     answers[name] = cv.member_out_of_fold(head, measurements[name], targets, data.folds)
     panel = Panel.recorded(members, measurements, answers)
@@ -142,18 +198,8 @@ def _adapt(
         if data.right(trial).sum() > data.right(after).sum():
             after, combiners[route] = trial, stack.fit(panel[rows], targets[rows])
 
-    was, now = data.right(before), data.right(after)
-    # A gain within one standard error is as likely to be luck.
-    gained = now.sum() - was.sum() > np.sqrt((now != was).sum())
-    judge = start
-    if gained:
-        members[members.index(head)] = head.fit(measurements[name], targets)
-        judge = Judge(
-            "trained",
-            tuple(members),
-            combiners[0],
-            combiners[1],
-            not data.three_way,
-            start.threshold,
-        )
-    return Training(judge, len(was), float(now.mean()), float(was.mean()), bool(gained))
+    members[members.index(head)] = head.fit(measurements[name], targets)
+    # With a reader, long sources stay its own unless the members had them before.
+    long = combiners[1] if start.document_combiner or not start.reader else None
+    judge = replace(start, members=tuple(members), combiner=combiners[0], document_combiner=long)
+    return Outcome(judge, data.right(before), data.right(after))

@@ -72,7 +72,9 @@ class _Network:
             self.layers = [
                 {
                     part: [
-                        torch.tensor(tensor(f"deberta.encoder.layer.{n}.{part}.{kind}")).to(self.dtype)
+                        torch.tensor(tensor(f"deberta.encoder.layer.{n}.{part}.{kind}")).to(
+                            self.dtype
+                        )
                         for kind in ("weight", "bias")
                     ]
                     for part in parts
@@ -90,7 +92,9 @@ class _Network:
 
         self.gain = np.ones((len(reader.heads), 1), np.float32)
         self.gain[-len(NAMES) - 1 :] = _CLUE_GAIN
-        self.down, self.up = ([*map(learned, a)] for a in (reader.adapters.down, reader.adapters.up))
+        self.down, self.up = (
+            [*map(learned, a)] for a in (reader.adapters.down, reader.adapters.up)
+        )
         self.inlet, self.outlet = learned(reader.inlet), learned(reader.heads / self.gain)
 
     @property
@@ -114,7 +118,10 @@ class _Network:
         return torch.addmm(own, rows @ down, up)
 
     def attend(self, layer: int, own: Sequence[Tensor], evidence: Sequence[Tensor]) -> Tensor:
-        (query, key, value), (far_key, far_value) = map(self.per_head, own), map(self.per_head, evidence)
+        (query, key, value), (far_key, far_value) = (
+            map(self.per_head, own),
+            map(self.per_head, evidence),
+        )
         position_query, position_key = self.tables[layer]
         buckets = torch.tensor(self.positions.in_a_row(query.shape[1]).astype(np.int64))
         used, far = slice(int(buckets.min()), int(buckets.max()) + 1), [self.positions.of_evidence]
@@ -139,7 +146,9 @@ class _Network:
         ups = [rising(len(x), p.tokens.hypothesis_start) for x, p in zip(lower, pages, strict=True)]
         own, far = ([int((up == side).sum()) for up in ups] for side in (True, False))
         rows, evidence = (
-            torch.from_numpy(np.concatenate([x[up == side] for x, up in zip(lower, ups, strict=True)]))
+            torch.from_numpy(
+                np.concatenate([x[up == side] for x, up in zip(lower, ups, strict=True)])
+            )
             for side in (True, False)
         )
         clues = torch.from_numpy(np.concatenate([page.clues for page in pages]))
@@ -227,7 +236,9 @@ def adapt(
         optimiser.step()
         optimiser.zero_grad()
         if resume and (step % _SAVE_EVERY == 0 or step == len(batches)):
-            torch.save((step, network.parameters, optimiser.state_dict()), resume.with_suffix(".new"))
+            torch.save(
+                (step, network.parameters, optimiser.state_dict()), resume.with_suffix(".new")
+            )
             resume.with_suffix(".new").replace(resume)
         progress(step, len(batches))
     return network.as_reader(reader)

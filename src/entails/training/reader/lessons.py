@@ -49,7 +49,9 @@ class Lesson:
     @property
     def placed(self) -> Flags:
         """The tokens that stand for words of a claim in the answer itself."""
-        return (np.concatenate([each.spans[:, 1] for each in self.pages]) > 0) & (self.claim_of >= 0)
+        return (np.concatenate([each.spans[:, 1] for each in self.pages]) > 0) & (
+            self.claim_of >= 0
+        )
 
     @property
     def contradicted(self) -> bool | None:

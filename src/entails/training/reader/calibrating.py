@@ -1,0 +1,67 @@
+"""Turn a reader's doubts into probabilities, on answers that it has not learned from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from entails.core.labels import Matrix
+from entails.encoder.onnx_backend import spread
+from entails.members.learners import Learner
+from entails.members.protocol import Targets
+from entails.members.reader import DOUBT, Calibration, Reader, soft_maximum
+from entails.training.reader.lessons import Lesson, LowerStates
+
+
+class Seen(NamedTuple):
+    """A lesson, with what the heads see of each of its tokens."""
+
+    lesson: Lesson
+    features: NDArray[Any]
+
+    def doubts(self, heads: Matrix) -> tuple[Matrix, Matrix]:
+        """Of each token, and of each claim."""
+        tokens = np.asarray(self.features @ heads[:, DOUBT].astype(np.float32), float)
+        return tokens, np.array([soft_maximum(tokens[own]) for own in self.lesson.belongs])
+
+
+def see(reader: Reader, lessons: Sequence[Lesson], states: LowerStates) -> list[Seen]:
+    def one(lesson: Lesson, threads: int) -> Seen:
+        parts = [reader.features(p, states.of(p.tokens, threads), threads) for p in lesson.pages]
+        return Seen(lesson, np.concatenate(parts, dtype=np.float16))
+
+    reader.adapters.graph(reader.encoder)
+    return spread(one, lessons, reader.runtime.cores)
+
+
+def _logistic(columns: Sequence[Sequence[float]], wrong: Sequence[bool]) -> list[float]:
+    """The slopes, then the bias."""
+    targets = Targets(np.where(wrong, 0, 3), np.ones(len(wrong)))
+    scorer = Learner("maxent", c=10).fit(np.array(columns, float), targets).entailment
+    slopes = scorer.weights / scorer.scale
+    return [*slopes.tolist(), float(scorer.bias - slopes @ scorer.mean)]
+
+
+def calibrated(reader: Reader, seen: Sequence[Seen]) -> Reader:
+    """The word threshold is the one with the best F1 over the tokens of doubted claims."""
+    answers, claims, failing, words, wrong = [], [], [], [], []
+    for each in seen:
+        tokens, doubts = each.doubts(reader.heads)
+        answers.append((soft_maximum(doubts), np.log(len(doubts))))
+        if (known := each.lesson.wrong) is not None:
+            belongs = each.lesson.belongs
+            claims += doubts.tolist()
+            failing += (belongs & known).any(1).tolist()
+            words += np.where(belongs[doubts > 0].any(0), tokens, -np.inf).tolist()
+            wrong += known.tolist()
+    slope, length, bias = _logistic(answers, [not each.lesson.entailed for each in seen])
+    claim_slope, claim_bias = _logistic([[doubt] for doubt in claims], failing)
+    options = np.arange(-3, 1.1, 0.25)
+    marked = np.array(words) >= options[:, None]
+    word = options[np.argmax((marked & wrong).sum(1) / (marked.sum(1) + sum(wrong)))]
+    return replace(
+        reader,
+        calibration=Calibration((claim_slope, claim_bias), (slope, bias), length, float(word)),
+    )
