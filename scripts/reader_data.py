@@ -6,11 +6,11 @@ Rows are dealt by their ``doc``, so no source is on two sides.
 import hashlib
 import random
 from collections import defaultdict
-from os.path import commonprefix
 from pathlib import Path
 
 import corpora
 from corpora import Row
+from rapidfuzz.distance import Postfix, Prefix
 
 ANSWERS = ("answers_train", "answers_more_train", "answers_short_train")
 RAGTRUTH = tuple(f"ragtruth_{task}_train" for task in ("qa", "summary", "data2txt"))
@@ -57,8 +57,8 @@ def evened(rows: list[Row]) -> list[Row]:
 def _edit(faithful: str, twin: Row) -> tuple[int, int, str]:
     """The stretch of the faithful answer that the twin replaces, and with what."""
     wrong = twin["hypothesis"]
-    start = min(len(commonprefix([faithful, wrong])), twin["spans"][0][0])
-    tail = len(commonprefix([faithful[start:][::-1], wrong[start:][::-1]]))
+    start = min(Prefix.similarity(faithful, wrong), twin["spans"][0][0])
+    tail = Postfix.similarity(faithful[start:], wrong[start:])
     tail = min(tail, len(wrong) - twin["spans"][-1][1])
     return start, len(faithful) - tail, wrong[start : len(wrong) - tail]
 

@@ -118,7 +118,7 @@ def _in_block(text: str, block: Block) -> list[Assertion]:
 
 
 def _cite(answer: str, claims: list[Assertion], marks: Sequence[CitationMark]) -> list[Span]:
-    """Give each mark to the claim that it follows, or else opens. Returns those that stand apart."""
+    """Give each mark to the claim that it follows, or opens. Returns those that stand apart."""
     starts, apart = [claim.start for claim in claims], []
     for mark in marks:
         at = bisect_right(starts, mark.start) - 1

@@ -213,9 +213,7 @@ def train(
             f"{100 * result.gain:+.1f} points"
         )
     if result.careless:
-        print(
-            "The refitted reader passed more answers with the wrong sources; the old one is kept."
-        )
+        print("The new reader passed more answers with the wrong sources, so the old one is kept.")
     elif not result.adapted:
         print(f"That is no clear gain, so the saved judge behaves as {model} does.")
     print(f"Saved. Use it with --model {output}")

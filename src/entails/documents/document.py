@@ -21,7 +21,7 @@ class Document:
     line_starts: tuple[int, ...] = ()
     """The offset of each of the file's lines, where ``text`` was extracted from markup."""
     listed: bool = True
-    """Whether its place among the sources means something to a citation; in a folder it does not."""
+    """Whether a citation can mean it by its place among the sources; not so in a folder."""
 
     @cached_property
     def _line_starts(self) -> Sequence[int]:

@@ -1,4 +1,4 @@
-"""What a reader takes in at once: a run of claims, their question, and the evidence for them all."""
+"""What a reader takes in at once: a run of claims, their question, and their evidence."""
 
 import math
 from collections.abc import Iterator, Sequence

@@ -185,7 +185,7 @@ class Assembler:
         ]
 
     def verdict(self, scores: Sequence[Scored], identifier: str | None = None) -> Verdict:
-        """A hypothesis is as good as its weakest claim, and one contradicted claim contradicts it."""
+        """An answer is as good as its weakest claim, and one contradicted claim contradicts it."""
         asides, asserting = list(self.plan.asides), []
         for each in scores:
             if each.reading and each.reading.asserts_nothing:

@@ -59,7 +59,9 @@ class Run:
     def size(self) -> int:
         """The characters that the members will read."""
         if self.window:
-            return sum(len(part.text) for part in (*self.window.evidence, *self.window.claims))
+            return sum(len(p.text) for p in self.window.evidence) + sum(
+                len(c.text) for c in self.window.claims
+            )
         [claim] = self.claims
         return sum(len(view) + len(claim.case.hypothesis) for view in set(claim.case.views))
 

@@ -46,14 +46,15 @@ def _logistic(columns: Sequence[Sequence[float]], wrong: Sequence[bool]) -> list
 
 def calibrated(reader: Reader, seen: Sequence[Seen]) -> Reader:
     """The word threshold is the one with the best F1 over the tokens of doubted claims."""
-    answers, claims, failing, words, wrong = [], [], [], [], []
+    answers, claims, words, wrong = [], [], [], []
+    failing: list[bool] = []
     for each in seen:
         tokens, doubts = each.doubts(reader.heads)
         answers.append((soft_maximum(doubts), np.log(len(doubts))))
         if (known := each.lesson.wrong) is not None:
             belongs = each.lesson.belongs
             claims += doubts.tolist()
-            failing += (belongs & known).any(1).tolist()
+            failing += [bool((own & known).any()) for own in belongs]
             words += np.where(belongs[doubts > 0].any(0), tokens, -np.inf).tolist()
             wrong += known.tolist()
     slope, length, bias = _logistic(answers, [not each.lesson.entailed for each in seen])
