@@ -108,7 +108,7 @@ class Reader:
 
         def read_one(window: Window, threads: int) -> list[Reading]:
             laid = self.page(window)
-            [lower] = self.encoder.graphs.lower_states([laid.tokens], threads)
+            lower = self.encoder.graphs.reading_states(laid.tokens, threads)
             return self.readings(laid, self.features(laid, lower, threads))
 
         # Even with nothing to read: a cache that is copied to another machine must have it.

@@ -90,7 +90,7 @@ class LowerStates:
     of a fit, and too large for memory."""
 
     def __init__(self, encoder: Encoder, folder: Path) -> None:
-        self._run, self._cores = encoder.graphs.lower_states, encoder.runtime.cores
+        self._run, self._cores = encoder.graphs.reading_states, encoder.runtime.cores
         self._folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 
@@ -98,7 +98,7 @@ class LowerStates:
         path = self._folder / f"{hashlib.sha256(repr(tokens.ids).encode()).hexdigest()[:32]}.npy"
         if not path.exists():
             draft = path.with_suffix(f".{os.getpid()}-{id(tokens)}.npy")
-            np.save(draft, self._run([tokens], threads)[0].astype(np.float16))
+            np.save(draft, self._run(tokens, threads))
             draft.replace(path)
         return np.asarray(np.load(path))
 
