@@ -22,7 +22,7 @@ import entails
 def scores(judge: entails.Judge, name: str, rows: list[Row]) -> None:
     found = entails.evaluate(judge, rows).to_dict()["models"][0]
     figures = {
-        "AUC": found["auc"],
+        "AUC": found["roc_auc"],
         "balanced accuracy": found["balanced_accuracy"],
         "faithful failed": found["at_threshold"]["false_alarms"],
         "wrong passed": found["at_threshold"]["misses"],
@@ -40,7 +40,8 @@ def answers(data: Path, judge: entails.Judge) -> None:
 
 def ragtruth(data: Path, judge: entails.Judge) -> None:
     tasks = {name: part(data, name, REPORT) for name in reader_data.RAGTRUTH}
-    for name, rows in {"RAGTruth": [r for rows in tasks.values() for r in rows], **tasks}.items():
+    scores(judge, "RAGTruth", [row for rows in tasks.values() for row in rows])
+    for name, rows in tasks.items():
         scores(judge, name, rows)
 
 

@@ -5,6 +5,7 @@ Rows are dealt by their ``doc``, so no source is on two sides.
 
 import hashlib
 import random
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -116,6 +117,50 @@ def _without_their_sources(rows: list[Row], chance: random.Random) -> list[Row]:
     return found
 
 
+def _scene_row(written: str, wrong: int | None, given: Row) -> Row:
+    """An answer of scenes.txt, with one of its errors or none."""
+    text, errors, marked = "", 0, {"spans": [], "asides": []}
+    for piece in re.split("(⟦.*?⟧|⟪.*?⟫)", written, flags=re.DOTALL):
+        kind = "asides" if piece.startswith("⟪") else None
+        if piece.startswith("⟦"):
+            kind = "spans" if errors == wrong else None
+            piece, errors = piece.split("¦")[errors == wrong], errors + 1
+        piece = piece.strip("⟦⟧⟪⟫")
+        if kind:
+            marked[kind].append([len(text), len(text) + len(piece)])
+        text += piece
+    label = "entailment" if wrong is None else "not_entailment"
+    return given | marked | {"hypothesis": text, "label": label}
+
+
+def _scenes() -> list[Row]:
+    rows, given = [], {}
+    for line in Path(__file__).with_name("scenes.txt").read_text("utf-8").splitlines():
+        kind, text = line[:2], line[3:].replace("\\n", "\n")
+        if kind == "A:":
+            rows += [_scene_row(text, n, given) for n in (None, *range(text.count("⟦")))]
+        elif kind in ("S:", "Q:"):
+            given = {"sources": [text]} if kind == "S:" else given | {"question": text}
+    return rows
+
+
+def _bare_replies(rows: list[Row]) -> list[Row]:
+    """A faithful answer's opening "Yes" or "No" alone, and its opposite."""
+    found = []
+    for row, _ in families(rows):
+        reply = re.match(r"\**(Yes|No)\**[,.!]", row["hypothesis"])
+        if reply and row.get("question", "").count("?") <= 1:
+            other = "No" if reply[1] == "Yes" else "Yes"
+            bare = row | {"asides": []}
+            wrong = {
+                "hypothesis": f"{other}.",
+                "spans": [[0, len(other)]],
+                "label": "contradiction",
+            }
+            found += [bare | {"hypothesis": f"{reply[1]}."}, bare | wrong]
+    return found
+
+
 def to_fit(data: Path) -> list[tuple[Row, float]]:
     """Each row with its weight."""
     chance = random.Random(0)
@@ -130,7 +175,7 @@ def to_fit(data: Path) -> list[tuple[Row, float]]:
     for name, size in (CLAIMS | OTHERS).items():
         sample = chance.sample(part(data, name, FIT), size)
         weighted += [(row | {"asides": []}, 0.5) for row in sample]
-    return weighted
+    return weighted + [(row, 1.0) for row in 2 * _scenes() + _bare_replies(short)]
 
 
 def to_calibrate(data: Path) -> list[Row]:

@@ -175,7 +175,7 @@ def train(
     """Refit a model's recipe on your labelled pairs."""
     from dataclasses import replace
 
-    from entails.store.storage import require_replaceable
+    from entails.pipeline.saving import require_replaceable
     from entails.tables.pair_files import PairFile
 
     require_replaceable(output)

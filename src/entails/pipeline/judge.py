@@ -21,6 +21,7 @@ from entails.members.protocol import Member, Rows
 from entails.members.reader import Calibration, Reader
 from entails.pipeline.assembly import Assembler
 from entails.pipeline.planning import MOST_CLAIMS, Plan, Planner, Run, SourcesLike, indexed
+from entails.pipeline.saving import save
 from entails.pipeline.scoring import Scored, Scorer
 from entails.pipeline.streaming import Stream
 
@@ -237,8 +238,6 @@ class Judge:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the judge as JSON and safetensors. Only an earlier judge is ever replaced."""
-        from entails.store.storage import save
-
         save(self, folder)
 
 

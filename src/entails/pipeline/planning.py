@@ -185,10 +185,10 @@ class Planner:
             ]
             first = sum(not claim.introduces for claim in assertions[:first])
             assertions = [claim for claim in assertions if not claim.introduces]
-        plan = Plan(self.answer, self.sources, list(self._runs(assertions, first)), asides)
-        asides += [
-            Aside(self.answer[mark.start : mark.end], mark.start, mark.end, "citation")
-            for claim in plan.claims
-            for mark in dict.fromkeys(m for m, source in claim.cited if source is UNRESOLVED)
-        ]
-        return plan
+        planned = list(self._runs(assertions, first))
+        cited = (each for run in planned for claim in run.claims for each in claim.cited)
+        for mark in dict.fromkeys(mark for mark, source in cited if source is UNRESOLVED):
+            asides.append(
+                Aside(self.answer[mark.start : mark.end], mark.start, mark.end, "citation")
+            )
+        return Plan(self.answer, self.sources, planned, asides)

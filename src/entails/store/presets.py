@@ -14,6 +14,7 @@ from entails.ensemble.vote import Vote
 from entails.members.neural import EncoderMember
 from entails.members.protocol import Member
 from entails.pipeline.judge import Judge
+from entails.pipeline.saving import WEIGHTS
 from entails.store import storage
 
 
@@ -36,7 +37,7 @@ def _find(name: str, runtime: Runtime, members: Sequence[Member]) -> Judge:
                 "folder, or rename the folder."
             )
         return storage.read(DATA / name)
-    if storage.is_judge(path) or (path / storage.WEIGHTS).is_file():
+    if storage.is_judge(path) or (path / WEIGHTS).is_file():
         return replace(storage.read(path, members), name=name)
     if checkpoint := checkpoint_named(name):
         member = EncoderMember("encoder", checkpoint, by_value=False, views=(1, 2), runtime=runtime)
