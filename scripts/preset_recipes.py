@@ -12,13 +12,14 @@ from entails.encoder.checkpoints import BASE, LARGE, XSMALL, Checkpoint
 from entails.ensemble.folds import draw_folds, member_out_of_fold
 from entails.ensemble.panel import Panel
 from entails.ensemble.stack import Stack
+from entails.evidence.index import Sources
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner, Model
 from entails.members.neural import EncoderMember, HeadMember
 from entails.members.probe import ProbeMember
 from entails.members.protocol import Member, Rows, Targets
 from entails.pipeline.judge import Judge, is_selected
-from entails.pipeline.planning import plan
+from entails.pipeline.planning import Planner
 from entails.training.dataset import measure_all
 from entails.training.recipes import member_named
 
@@ -80,10 +81,11 @@ class Corpus:
             gold = np.array([row["label"] == "entailment" for row in rows])
             folds = draw_folds(gold, [row.get("doc") or row["text"] for row in rows], FOLDS)
             for number, row in enumerate(rows):
-                for claim in plan(row["hypothesis"], row["text"], row.get("question")).claims:
-                    label = row["label"]
+                planner = Planner(row["hypothesis"], Sources(row["text"]), row.get("question"))
+                for claim in planner.plan(*planner.split()).claims:
+                    label, own = row["label"], claim.assertion
                     if "spans" in row:  # RAGTruth marks which part of an answer is wrong.
-                        marked = any(a < claim.end and b > claim.start for a, b in row["spans"])
+                        marked = any(a < own.end and b > own.start for a, b in row["spans"])
                         label = "not_entailment" if marked else "entailment"
                     entries.append((claim.case, Label(label), name, number, folds[number]))
         self.cases, labels, *columns = zip(*entries, strict=True)

@@ -8,7 +8,9 @@ True
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from entails.core.version import VERSION
+
+__version__ = VERSION
 
 if TYPE_CHECKING:
     from entails.core.errors import EntailsError, InputError, ModelError

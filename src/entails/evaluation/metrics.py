@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-import entails
 from entails.core.errors import InputError
 from entails.core.labels import Label
 from entails.core.pairs import Pair, PairLike, as_pair
 from entails.core.verdict import Verdict
+from entails.core.version import VERSION
 from entails.ensemble.complementarity import kappa, mcnemar, oracle
 from entails.evaluation import scores as measures
 from entails.evaluation import thresholds
@@ -154,7 +154,7 @@ class Tally:
             model=judge.name,
             signature=(
                 f"model:{fingerprint(judge)}|data:{self._digest.hexdigest()[:12]}"
-                f"|threshold:{judge.threshold}|version:{entails.__version__}"
+                f"|threshold:{judge.threshold}|version:{VERSION}"
             ),
             groups={name: within(rows) for name, rows in sorted(self._groups.items())},
             reliability=measures.reliability(truth, scores),

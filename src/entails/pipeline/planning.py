@@ -187,8 +187,7 @@ class Planner:
             assertions = [claim for claim in assertions if not claim.introduces]
         planned = list(self._runs(assertions, first))
         cited = (each for run in planned for claim in run.claims for each in claim.cited)
-        for mark in dict.fromkeys(mark for mark, source in cited if source is UNRESOLVED):
-            asides.append(
-                Aside(self.answer[mark.start : mark.end], mark.start, mark.end, "citation")
-            )
+        unchecked = dict.fromkeys((m.start, m.end) for m, source in cited if source is UNRESOLVED)
+        for start, end in unchecked:
+            asides.append(Aside(self.answer[start:end], start, end, "citation"))
         return Plan(self.answer, self.sources, planned, asides)
