@@ -15,7 +15,7 @@ from entails.language.readable import ALPHANUMERIC
 from entails.language.sentences import Span
 from entails.language.terms import STOP_WORDS
 
-__all__ = ["Block", "Kind", "blocks", "cells", "plain", "row_statements", "wraps"]
+__all__ = ["Block", "Kind", "blocks", "cells", "plain"]
 
 
 class Kind(Enum):
@@ -27,6 +27,8 @@ class Kind(Enum):
     CODE = auto()
     RECORD = auto()
     """A JSON value, which ``records.statements`` puts into words."""
+    HTML = auto()
+    """A page, table or list in HTML. Only ``embedded`` gives these, for sources."""
 
 
 @dataclass(slots=True, eq=False)
@@ -80,14 +82,7 @@ def cells(text: str, row: Block) -> list[str]:
     return [_cell(text, *span) for span in row.cells]
 
 
-def row_statements(text: str, row: Block) -> list[str]:
-    """A row as sentences, one for each cell after the first; or else its first cell alone."""
-    values = cells(text, row)
-    said = [saying.text for _, saying in row.table.sayings(values)] if row.table else []
-    return said or values[:1]
-
-
-def wraps(line: str, following: str) -> bool:
+def _wraps(line: str, following: str) -> bool:
     """Whether a line break is only where an editor wrapped the text."""
     if line.endswith((".", "!", "?", ":")) and not following[0].islower():
         return False
@@ -114,6 +109,8 @@ class _Outline:
         self.lead_in: Block | None = None
         self.last: Block | None = None
         self.last_opens_paragraph = False
+        self.labels = 0
+        """How many paragraphs in a row have each been a few words."""
 
     def head(self, level: int, block: Block) -> None:
         self.headings = [heading for heading in self.headings if heading[0] < level]
@@ -121,23 +118,33 @@ class _Outline:
         self.headings.append((level, block))
         self.items, self.lead_in = [], None
 
-    def is_label(self, block: Block) -> bool:
-        if _COLON.search(self.text, max(block.start, block.end - 3), block.end):
-            return True
-        return self.last_opens_paragraph and bool(
+    def is_bare(self, block: Block) -> bool:
+        """Whether it is a few words with no stop: a title, or an item with no bullet."""
+        return block.kind is Kind.PROSE and bool(
             _TITLE.fullmatch(self.text, block.start, block.end)
         )
 
     def follow(self, last: Block, block: Block) -> None:
         """Settle what the block before this one introduces, and what has ended."""
+        labels, self.labels = self.labels, 0
         if self.items:
             return
         is_prose, moved_on = last.kind is Kind.PROSE, last.paragraph != block.paragraph
-        label = is_prose and self.is_label(last)
-        if label and _CAPITALS.fullmatch(self.text, last.start, last.end):
+        colon = is_prose and _COLON.search(self.text, max(last.start, last.end - 3), last.end)
+        bare = not colon and self.last_opens_paragraph and self.is_bare(last)
+        if bare and moved_on:
+            self.labels = labels + 1
+            if labels and (self.text[last.start].islower() or self.is_bare(block)):
+                self.lead_in = self.lead_in if self.is_bare(block) else None
+            elif labels > 1:  # It may be the last of a list, or the next title.
+                self.lead_in = last
+            else:
+                self.head(8 if _CAPITALS.fullmatch(self.text, last.start, last.end) else 9, last)
+        elif bare and _CAPITALS.fullmatch(self.text, last.start, last.end):
             self.head(8, last)
-        elif label:
+        elif colon or bare:
             last.under, self.lead_in = self.headings[-1][1] if self.headings else None, last
+            self.labels = 2 * moved_on
         elif is_prose and block.kind is Kind.ITEM:
             self.lead_in = last
         elif moved_on:
@@ -207,7 +214,10 @@ def _layout(text: str) -> Iterator[Block]:
             if ALPHANUMERIC.search(text, line.start, start):
                 before = line.start + len(text[line.start : start].rstrip())
                 yield outline.place(Block(_KINDS[line.role], line.start, before, paragraph), line)
-            yield outline.place(Block(Kind.RECORD, start, end, paragraph), line)
+            if last and last.kind is Kind.RECORD and not text[last.end : start].strip():
+                last.end = end  # JSON Lines.
+            else:
+                yield outline.place(Block(Kind.RECORD, start, end, paragraph), line)
             while number < len(lines) and lines[number].margin < end:
                 number += 1
             continue
@@ -217,7 +227,8 @@ def _layout(text: str) -> Iterator[Block]:
         kind, words = _KINDS[line.role], text[line.start : line.end]
         if last and last.paragraph == paragraph:
             wrapped = kind is Kind.PROSE and last.kind in (Kind.PROSE, Kind.ITEM)
-            if last.kind is kind is Kind.CODE or (wrapped and wraps(last_words, words)):
+            hangs = last.kind is Kind.ITEM and line.start > line.margin and words[0].islower()
+            if last.kind is kind is Kind.CODE or (wrapped and (hangs or _wraps(last_words, words))):
                 last.end, last_words = line.end, words
                 continue
         yield outline.place(Block(kind, line.start, line.end, paragraph, line.level), line)

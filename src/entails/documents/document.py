@@ -10,6 +10,10 @@ from entails.core.labels import Label
 from entails.core.verdict import Evidence
 
 
+def line_starts(text: str) -> list[int]:
+    return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text))]
+
+
 @dataclass(frozen=True)
 class Document:
     """A source's text, with where it came from. Evidence offsets slice ``text``."""
@@ -25,12 +29,9 @@ class Document:
 
     @cached_property
     def _line_starts(self) -> Sequence[int]:
-        return self.line_starts or [
-            0,
-            *(match.end() for match in re.finditer(r"\r\n?|\n", self.text)),
-        ]
+        return self.line_starts or line_starts(self.text)
 
     def evidence(self, source: int, start: int, end: int, stance: Label | None = None) -> Evidence:
         page = bisect_right(self.page_starts, start) or None
-        line = bisect_right(self._line_starts, start) if self.file and not page else None
+        line = (bisect_right(self._line_starts, start) or None) if self.file and not page else None
         return Evidence(source, start, end, self.text[start:end], self.file, line, page, stance)

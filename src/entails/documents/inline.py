@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 _MARKUP = re.compile(r"[*`\\]|\]\(|<[/a-zA-Z!]|&#?\w+;|~~|(?<![^\W_])_")
 _ARITHMETIC = re.compile(r"(?<=[^\W_])\*(?=[^\W_])|(?<=\d)\*\*(?=\d)")
 _UNPAIRED = re.compile(r"(?<!\d)\*\*|\*\*(?!\d)|`+")
-_CONTROL = re.compile(r"\x1b\[[\d;]*m|\x00")
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_CONTROL = re.compile(rf"{COLOUR.pattern}|\x00")
 _TYPOGRAPHY = str.maketrans("‘’“”–‑", "''\"\"--", "\u00ad\u200b\ufeff")
 _SUPERSCRIPT = re.compile(r"(?<=\d)[⁺⁻]?[⁰¹²³⁴-⁹]+")
 _FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
@@ -24,8 +25,10 @@ _BREAKING = frozenset(
     "section summary table tbody td th thead tr ul".split()
 )
 _UNSEEN = re.compile(
-    r"(?<!~)~~(?=[^\s~])[^~]+(?<=\S)~~|<!--(?:(?!<!--).)*?-->"
-    r"|<(del|s|strike|script|style)(?:\s[^<>]*)?>(?:(?!<\1\b).)*?</\1>",
+    r"(?<![~\\])~~(?=[^\s~])(?:(?!\n\s*\n)[^~|])++(?<=\S)~~|<!--(?:(?!<!--|-->).)*+-->"
+    r"|<((?:del|s|strike|script|style)(?=[\s>])"
+    r"|(?:div|p|span|li)(?=\s(?:[^<>]*\s)?hidden[\s=>]|\s[^<>]*display: ?none))"
+    r"[^<>]*>(?:(?!</?\1\b).)*+</\1>",
     re.DOTALL | re.IGNORECASE,
 )
 
@@ -34,7 +37,7 @@ _UNSEEN = re.compile(
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark")
+    return MarkdownIt("commonmark").disable("text_join")
 
 
 def raised(before: str, text: str) -> str:
@@ -49,7 +52,7 @@ def without_unseen(text: str) -> str:
     """The text with blanks in place of what is struck out or commented out."""
     if "~~" not in text and "<" not in text:
         return text
-    return _UNSEEN.sub(lambda match: " " * len(match[0]), text)
+    return _UNSEEN.sub(lambda match: re.sub(r"\S", " ", match[0]), text)
 
 
 def _pieces(text: str) -> Iterator[str]:
@@ -67,7 +70,7 @@ def _pieces(text: str) -> Iterator[str]:
             piece = piece.replace("&#42;", "*")
         elif token.type.endswith("break"):
             piece = " "
-        else:  # A sentence may hold only one end of a bold stretch.
+        elif token.type != "text_special":  # A sentence may hold only one end of a bold stretch.
             piece = _UNPAIRED.sub("", piece)
         yield raised(last, piece) if is_raised else piece
         last = piece or last

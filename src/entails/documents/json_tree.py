@@ -12,6 +12,7 @@ _DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_
 _GAP = re.compile(r"[\s\ufeff]*+")
 _OPENING = re.compile(r'(?:\[\s*+){0,2}\{\s*+"|\[\s*+\[?\s*+"')
 _BRACKET = re.compile(r"[\[{]")
+_NESTED = re.compile(r"\{|\[\s*+\[")
 _LINE_END = re.compile(r"[ \t.`]*+(?:[\r\n]|\Z)")
 _DEEPEST = 100
 _MOST_FAILURES = 200  # To word its error, the decoder counts the lines of the whole text.
@@ -88,8 +89,8 @@ class Finder:
         except (ValueError, RecursionError) as error:
             self.tried, self.failures = getattr(error, "pos", end), self.failures + 1
             return None
-        # A list in mid-line is part of a sentence, or of code.
-        apart = bracket.start() == start or "{" in self.text[bracket.start() : self.tried]
+        # A plain list in mid-line is part of a sentence, or of code.
+        apart = bracket.start() == start or _NESTED.search(self.text, bracket.start(), self.tried)
         return (
             (bracket.start(), self.tried)
             if apart and _LINE_END.match(self.text, self.tried)

@@ -6,6 +6,8 @@ from enum import Enum, auto
 from functools import cache
 from typing import TYPE_CHECKING
 
+from entails.documents.inline import COLOUR
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.parser_block import RuleFuncBlockType as Rule
@@ -124,6 +126,7 @@ def _settle(text: str, line: Line) -> None:
 
 def lines(text: str) -> list[Line]:
     """Every line of the text, blank ones too."""
+    text = COLOUR.sub(lambda code: " " * len(code[0]), text)
     text = text.replace("\r\n", " \n").translate(_BREAKS)
     found = [Line(match.start(), *match.span()) for match in _LINE.finditer(text)]
     parser = _parser()

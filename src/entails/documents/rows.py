@@ -58,7 +58,7 @@ class Table:
     def of(cls, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
         """Only the first two cells of each row are looked at."""
         full = [row for row in rows if len(row) > 1]
-        repeats = len({row[0] for row in full}) < len(full)
+        repeats = len({row[0] for row in full} - {""}) < len(full)
         numbered = all(_NUMBER.fullmatch(row[0]) and row[1][:1].isalpha() for row in full)
         short = all(len(row[1]) <= 40 for row in full)
         keys = 2 if len(columns) > 2 and short and (repeats or numbered) else 1

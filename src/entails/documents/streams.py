@@ -20,7 +20,7 @@ EXPANSION_LIMIT = 500
 """How many times its own size compressed input may grow to, once it is past ``ROW_LIMIT``."""
 
 _CHUNK = 1 << 16
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be"]
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
 
 
@@ -40,7 +40,7 @@ def require_modest_expansion(name: str, packed: int, unpacked: int) -> None:
 
 
 def require_modest_zip(name: str, file: IO[bytes], largest: float = math.inf) -> None:
-    """xlsx and docx files are zip archives. No XML part may unpack to more than ``largest``."""
+    """Office files are zip archives. No XML part may unpack to more than ``largest``."""
     with zipfile.ZipFile(file) as archive:
         for part in archive.infolist():
             require_modest_expansion(name, part.compress_size, part.file_size)
@@ -89,15 +89,32 @@ def opened(path: str) -> Iterator[tuple["io.BufferedReader[Any]", Counted]]:
         yield stream, raw
 
 
-def encoding_of(sample: bytes, name: str) -> str:
+def encoding_of(sample: bytes, name: str, declared: str | None = None) -> str:
+    """The first that fits: a guess at the likeliest is often wrong when the text is short."""
     from charset_normalizer import from_bytes
 
-    guess = from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if guess is None:
+    wide = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    wide |= sample.count(0) > len(sample) // 8
+    encodings = _WIDE if wide else ["utf_8", declared or "cp1252", "cp1252"]
+    fits = from_bytes(
+        sample, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
+    )
+    fitting = [encoding for fit in fits for encoding in fit.could_be_from_charset]
+    if not fitting:
         raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return guess.encoding
+    return fitting[0] if wide else min(fitting, key=encodings.index)
+
+
+def decoded(content: bytes, name: str, charset: str | None = None) -> str:
+    """A whole file's text. ``charset`` is what the file says of itself, as browsers take it."""
+    from charset_normalizer.utils import iana_name
+
+    declared = iana_name(charset, strict=False) if charset else None
+    if declared in ("latin_1", "ascii", *_WIDE):
+        declared = None
+    if content.isascii() and b"\0" not in content:
+        return content.decode(declared if declared == "iso2022_jp" else "ascii")
+    return content.decode(encoding_of(content, name, declared)).removeprefix("\ufeff")
 
 
 def _decoded(stream: io.BufferedReader, name: str) -> Iterator[str]:
@@ -117,9 +134,9 @@ def _decoded(stream: io.BufferedReader, name: str) -> Iterator[str]:
 
 
 def chunks(stream: io.BufferedReader, name: str) -> Iterator[str]:
-    decoded = _decoded(stream, name)
-    yield next(decoded, "").removeprefix("\ufeff")
-    yield from decoded
+    text = _decoded(stream, name)
+    yield next(text, "").removeprefix("\ufeff")
+    yield from text
 
 
 def lines(text: Iterator[str], name: str) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from entails.documents.blocks import Block, Kind, blocks, cells
+from entails.documents.embedded import Rendering, with_html_whole
 from entails.documents.inline import plain, shortened, tidy, without_unseen
 from entails.documents.records import statements
 from entails.documents.rows import Saying, Table, in_a_row
@@ -13,6 +14,8 @@ _TITLE = 160  # Characters in one heading or lead-in, as it is repeated.
 _CONTEXT = 320  # And in all of those above one passage.
 _CELL = 200  # A longer cell is read as prose.
 _ROW = 500  # A row that says more is read in parts.
+_COMPOUND = (Kind.RECORD, Kind.HTML)
+_LITERAL = (Kind.RECORD, Kind.CODE)
 _STOPS = (".", "!", "?", ":", ";", ",", "。")
 
 
@@ -45,6 +48,7 @@ class _Piece(NamedTuple):
     titles: tuple[str, ...] = ()
     said: Saying | None = None
     record: int = 0
+    title: str = ""
 
 
 def _as_one(titles: Sequence[str]) -> str:
@@ -95,8 +99,25 @@ def _fields(text: str, start: int, end: int) -> list[_Piece]:
     ]
 
 
+def _rendered(text: str, start: int, end: int) -> Iterator[_Piece]:
+    page = Rendering.of(text[start:end])
+    for passage in _laid_out(0, page.text, blocks(page.text)):
+        first, last = (start + at for at in page.span(passage.start, passage.end))
+        yield _Piece(
+            first,
+            last,
+            passage.text,
+            passage.titles,
+            passage.said,
+            passage.paragraph,
+            passage.title,
+        )
+
+
 def _pieces(text: str, block: Block) -> list[_Piece]:
     start, end = block.start, block.end
+    if block.kind is Kind.HTML:
+        return list(_rendered(text, start, end))
     if block.kind is Kind.RECORD and (fields := _fields(text, start, end)):
         return fields
     if block.kind is Kind.ROW and block.table:
@@ -111,13 +132,7 @@ def _pieces(text: str, block: Block) -> list[_Piece]:
     return list(_prose(text, start, end))
 
 
-def passages(source: int, text: str) -> Iterator[Passage]:
-    if fields := _fields(text, 0, len(text)):
-        for number, (start, end, reading, titles, said, record) in enumerate(fields):
-            titles = _bounded(titles)
-            yield Passage(source, start, end, reading, record, number, None, titles, "", said)
-        return
-    layout = blocks(text)
+def _laid_out(source: int, text: str, layout: list[Block]) -> Iterator[Passage]:
     parents = {block.under for block in layout}
     opened: dict[Block | None, tuple[int | None, tuple[str, ...]]] = {None: (None, ())}
     count = number = records = 0
@@ -138,13 +153,27 @@ def passages(source: int, text: str) -> Iterator[Passage]:
                 number,
                 None if above is None else count - above,
                 _bounded(outer + piece.titles) if piece.titles else outer,
-                title if piece is pieces[-1] else "",
+                title if piece is pieces[-1] else piece.title,
                 piece.said,
             )
             count += 1
-            number += block.kind is Kind.RECORD
-        number += block.kind is not Kind.RECORD
+            number += block.kind in _COMPOUND
+        number += block.kind not in _COMPOUND
         records += pieces[-1].record if pieces else 0
+
+
+def passages(source: int, text: str) -> Iterator[Passage]:
+    if fields := _fields(text, 0, len(text)):
+        for number, (start, end, reading, titles, said, record, _) in enumerate(fields):
+            titles = _bounded(titles)
+            yield Passage(source, start, end, reading, record, number, None, titles, "", said)
+        return
+    layout = with_html_whole(text, blocks(text))
+    # What is struck or commented out may span blocks. In code, those marks are text.
+    if layout[1:] and not any(block.kind in _LITERAL for block in layout):
+        if (seen := without_unseen(text)) != text:
+            text, layout = seen, with_html_whole(seen, blocks(seen))
+    yield from _laid_out(source, text, layout)
 
 
 def _unstated(passage: Passage, last: Passage | None) -> tuple[str, ...]:
