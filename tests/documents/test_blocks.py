@@ -102,6 +102,11 @@ def test_a_table_in_a_string_is_read_as_one(text):
     assert re.findall(r"York|Leeds|\d+", text[row.start : row.end]) == ["York", "7", "35"]
 
 
+def test_a_row_is_named_by_as_many_cells_as_tell_it_apart():
+    assert said("city,year,staff\nYork,2023,4\nYork,2024,7")[-1].endswith("York, year 2024 is 7.")
+    assert said("area,city,staff\nNorth,Ely,4\nNorth,York,7")[-1].endswith("staff of York is 7.")
+
+
 def test_commas_in_prose_make_no_table():
     assert {b.kind for b in blocks("Well, yes\nNo, never\nOh, dear")} == {Kind.PROSE}
 

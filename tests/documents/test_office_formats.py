@@ -17,7 +17,7 @@ from saved import said_by, saved
 from entails.documents.formats.number_formats import shown
 
 ROWS = [("Region", "City", "Stores"), ("North", "Leeds", "4"), ("", "York", "7")]
-YORK = "The City of North is York. The Stores of North, York is 7."
+YORK = "The City of North is York. The Stores of York is 7."
 
 
 def run(text, properties=""):

@@ -53,6 +53,8 @@ class Table:
     columns: tuple[str, ...]
     keys: int = 1
     """How many cells, from the left, it takes to say which row is meant."""
+    grouped: bool = False
+    """Whether the first cell names a group of rows, and the second names the row by itself."""
 
     @classmethod
     def of(cls, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
@@ -62,7 +64,9 @@ class Table:
         numbered = all(_NUMBER.fullmatch(row[0]) and row[1][:1].isalpha() for row in full)
         short = all(len(row[1]) <= 40 for row in full)
         keys = 2 if len(columns) > 2 and short and (repeats or numbered) else 1
-        return cls(tuple(map(shortened, columns)), keys)
+        names = {row[1] for row in full if row[1][:1].isalpha()}
+        grouped = keys == 2 and repeats and len(names) == len(full)
+        return cls(tuple(map(shortened, columns)), keys, grouped)
 
     def fits(self, cells: Sequence[str]) -> bool:
         """A row with a cell too many has shifted, and no one can say where."""
@@ -77,7 +81,8 @@ class Table:
 
     def sayings(self, cells: Sequence[str]) -> Iterator[tuple[int, Saying]]:
         """What each cell after the first says, with the cell's number."""
-        fits, first, whole = self.fits(cells), self.owner(cells[:1]), self.owner(cells[: self.keys])
+        fits, first = self.fits(cells), self.owner(cells[:1])
+        whole = cells[1] if self.grouped and cells[1:] else self.owner(cells[: self.keys])
         for number, cell in enumerate(cells[1:], 1):
             value = in_words(cell)
             if not ALPHANUMERIC.search(value):
