@@ -194,3 +194,8 @@ def test_predict_keeps_the_messages_for_an_audit(tmp_path, classic):
     stored = entails.audit(tmp_path / "out.jsonl")
     assert stored.kept == entails.audit(log, classic).kept
     assert len(stored.kept) == len(SHAPES)
+
+
+def test_a_claim_with_no_sources_is_unsupported(classic):
+    result = entails.audit([{"messages": [SYSTEM, USER, REPLY]}], classic)
+    assert (result.unsupported, result.errors) == (1, 0)

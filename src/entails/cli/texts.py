@@ -69,7 +69,8 @@ def check(
         typer.Option(
             "--source",
             "-s",
-            help="Text, Markdown, HTML, JSON, CSV, PDF or docx, or a folder. Repeat it for more.",
+            help="Text, Markdown, HTML, JSON, CSV, PDF, Office, mail or captions, or a folder. "
+            "Repeat it for more.",
         ),
     ],
     model: options.Model = DEFAULT,
