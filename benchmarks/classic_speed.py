@@ -1,20 +1,28 @@
-"""classic on one core, against NLTK's WordNet. Both start cold.
+"""classic on one core, and the paper's features against NLTK's WordNet. Rates are by CPU time.
 
 Usage: PYTHONPATH=scripts python benchmarks/classic_speed.py DATA
 """
 
 import sys
 import tempfile
+import time
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from measuring import command, keep_to_one_core, timed
+from measuring import command, keep_to_one_core
 from nltk_wordnet import nltk_wordnet
 
 import entails
 from entails.core.pairs import Pair
 from entails.language.tagger import tag
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
 
 
 def nltk_similarities(pairs: list[Pair], scratch: Path) -> None:
@@ -48,13 +56,14 @@ def main(data: Path) -> None:
         if f.stem != "rte2_test"
         for p in entails.read_pairs(f)
     ]
-    _, cold = timed(lambda: list(entails.load("classic").judge_many(test)))
-    _, warm = timed(lambda: list(entails.load("classic").judge_many(rest)))
+    cold = cpu_seconds(lambda: list(entails.load("classic").judge_many(test)))
+    warm = cpu_seconds(lambda: sum(1 for _ in entails.load("classic").judge_many(rest)))
+    ours = cpu_seconds(lambda: [entails.pair_features(p.text, p.hypothesis) for p in test])
     with tempfile.TemporaryDirectory() as scratch:
-        _, peer = timed(lambda: nltk_similarities(test, Path(scratch)))
+        peer = cpu_seconds(lambda: nltk_similarities(test, Path(scratch)))
     print(f"From cold, loading included: {len(test) / cold:.0f} pairs/s")
-    print(f"NLTK on the same pairs: {len(test) / peer:.1f} pairs/s, a ratio of {peer / cold:.1f}")
     print(f"The next {len(rest)} pairs: {len(rest) / warm:.0f} pairs/s")
+    print(f"f1 to f17: {len(test) / ours:.0f} pairs/s, {peer / ours:.0f} times NLTK's look-ups")
     seconds, memory = command("judge", test[0].text, test[0].hypothesis, "-m", "classic", repeats=5)
     print(f"entails judge: {seconds:.2f} s, {memory:.0f} MB")
     text, claim = (
@@ -63,7 +72,7 @@ def main(data: Path) -> None:
     )
     once, tenfold = (
         min(
-            timed(lambda n=n, i=i: entails.pair_features(text * n, claim + " " * i))[1]
+            cpu_seconds(lambda n=n, i=i: entails.pair_features(text * n, claim + " " * i))
             for i in range(3)
         )
         for n in (2, 20)

@@ -7,26 +7,20 @@ Encoder outputs are kept on disk; the first run takes about an hour on two cores
 """
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
-import corpora
+import classic_recipe
 from output_cache import keep_outputs
 from preset_recipes import RECIPES, Corpus
 
-from entails.core.pairs import as_pair
 from entails.core.resources import DATA, PRESETS
-from entails.training import recipes
-from entails.training.dataset import Dataset
-from entails.training.train import fit_anew
 
 
 def main(data: Path, names: list[str]) -> None:
     keep_outputs()
     for name in names:
         if name == "classic":
-            pairs = [as_pair(row) for n in "123" for row in corpora.whole(data, f"rte{n}_dev")]
-            judge = replace(fit_anew(*recipes.classic(), Dataset.of(pairs, 10)).judge, name=name)
+            judge = classic_recipe.fit(data)
         else:
             corpus = Corpus(data)
             corpus.measure(RECIPES[name])

@@ -19,11 +19,11 @@ def noisy():
 
 
 def test_figures_match_scikit_learn_and_scipy(classic, noisy):
-    strict = entails.load("classic", threshold=0.62)
-    result = entails.evaluate([classic, strict], noisy)
     gold = np.array([row["label"] == "entailment" for row in noisy])
     scores = np.array([verdict.score for verdict in classic.judge_many(noisy)])
-    first, second = scores >= 0.5, scores >= 0.62
+    lower = float(np.quantile(scores, 0.25))
+    result = entails.evaluate([classic, entails.load("classic", threshold=lower)], noisy)
+    first, second = scores >= 0.5, scores >= lower
     ours, comparison = result.models[0], result.comparisons[0]
     assert (ours.accuracy, ours.balanced_accuracy, ours.f1, ours.roc_auc) == pytest.approx(
         (

@@ -167,7 +167,7 @@ class _Ensemble(_Classifier):
 
 
 class StackClassifier(_Ensemble):
-    """The paper's stack, over out-of-fold answers. The defaults are those of ``classic``."""
+    """The paper's stack, over out-of-fold answers. The defaults are those of ``reproduce``."""
 
     def __init__(
         self,

@@ -159,7 +159,8 @@ def train(
         ),
     ] = None,
     combiner: Annotated[
-        str | None, typer.Option(help="stack, vote, vote:entropy, vote:prototype or cascade.")
+        str | None,
+        typer.Option(help="stack, stack:paper, vote, vote:entropy, vote:prototype or cascade."),
     ] = None,
     folds: Annotated[int, typer.Option(help="Folds of cross-validation.")] = 10,
     seed: Annotated[int, typer.Option(min=0, help="Seed for drawing the folds.")] = 0,

@@ -1,8 +1,8 @@
 """Who did what to whom, and whether the text says that it happened."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from entails.core.pairs import Case
 from entails.features.semantic import proper_names
@@ -13,7 +13,7 @@ from entails.language.wordnet import VERB, wordnet
 ENTITIES = ("names missing", "any name missing", "roles kept", "roles swapped")
 POLARITY = ("negated on one side", "implicitly negated", "hedged in the text only", "antonym")
 
-_NEGATIONS = frozenset("not no never neither nor nobody none nothing without cannot".split())
+NEGATING = frozenset("not no never neither nor nobody none nothing without cannot".split())
 _DENYING = frozenset(
     "fail refuse decline deny forget neglect prevent avoid unable stop cease reject abandon cancel "
     "refrain ban forbid prohibit block hardly falsely".split()
@@ -24,6 +24,7 @@ _HEDGING = frozenset(
     "suspect accuse allege believe rumor rumour urge ask offer wish".split()
 )
 _MUTUAL = frozenset("meet marry merge join resemble border equal match partner be have".split())
+_AUXILIARIES = ("be", "have", "do")
 _REACH = 6
 
 
@@ -46,41 +47,48 @@ def _nouns(words: Sequence[Word]) -> frozenset[str]:
     return frozenset(word.lemma for word in words if word.tag.startswith("NN"))
 
 
+def _verbs(words: Sequence[Word]) -> list[int]:
+    return [i for i, w in enumerate(words) if w.tag[:2] == "VB" and w.lemma not in _AUXILIARIES]
+
+
+def _event(words: Sequence[Word], i: int) -> _Event:
+    before = _within_clause(words[max(0, i - _REACH) : i][::-1])
+    after = _within_clause(words[i + 1 : i + 1 + _REACH])
+    governing = {w.lemma for w in before if not w.tag.startswith("NNP")}
+    passive = words[i].tag in ("VBN", "VBD") and (
+        any(w.lemma == "be" for w in before[:2]) or any(w.lemma == "by" for w in after[:1])
+    )
+    agents, patients = (after, before) if passive else (before, after)
+    flags = (not kind.isdisjoint(governing) for kind in (NEGATING, _DENYING, _HEDGING))
+    return _Event(words[i].lemma, _nouns(agents), _nouns(patients), *flags)
+
+
+@lru_cache(1 << 14)
+def _meanings(verb: str) -> frozenset[str | int]:
+    return frozenset([verb, *wordnet().senses(verb, VERB)[:2]])
+
+
 @lru_cache(512)
-def _events(text: str) -> tuple[_Event, ...]:
-    words, found = tag(text), []
-    for i, word in enumerate(words):
-        if not word.tag.startswith("VB") or word.lemma in ("be", "have", "do"):
-            continue
-        before = _within_clause(words[max(0, i - _REACH) : i][::-1])
-        after = _within_clause(words[i + 1 : i + 1 + _REACH])
-        governing = {w.lemma for w in before if not w.tag.startswith("NNP")}
-        passive = word.tag in ("VBN", "VBD") and (
-            any(w.lemma == "be" for w in before[:2]) or any(w.lemma == "by" for w in after[:1])
-        )
-        agents, patients = (after, before) if passive else (before, after)
-        flags = (not kind.isdisjoint(governing) for kind in (_NEGATIONS, _DENYING, _HEDGING))
-        found.append(_Event(word.lemma, _nouns(agents), _nouns(patients), *flags))
-    return tuple(found)
-
-
-def _matched_events(case: Case) -> Iterator[tuple[_Event, _Event]]:
+def _matched_events(case: Case) -> list[tuple[_Event, _Event]]:
     """Each event of the claim, with the text's event of the same verb and closest cast."""
-    senses = wordnet().senses
-    for claimed in _events(case.hypothesis):
-        own = set(senses(claimed.verb, VERB)[:2])
-        cast = claimed.agents | claimed.patients
-        same = [
-            stated
-            for stated in _events(case.text)
-            if stated.verb == claimed.verb or own.intersection(senses(stated.verb, VERB)[:2])
-        ]
-        if same:
-            yield claimed, max(same, key=lambda e: len(cast & (e.agents | e.patients)))
+    text, claim, matched = tag(case.text), tag(case.hypothesis), []
+    offered, stated = _verbs(text), cache(partial(_event, text))
+    for at in _verbs(claim):
+        own = _meanings(claim[at].lemma)
+        if same := [stated(i) for i in offered if own & _meanings(text[i].lemma)]:
+            claimed = _event(claim, at)
+            cast = claimed.agents | claimed.patients
+            matched.append((claimed, max(same, key=lambda e: len(cast & (e.agents | e.patients)))))
+    return matched
+
+
+@lru_cache(512)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
 
 
 def entities(case: Case) -> tuple[float, ...]:
-    offered = set(terms(case.text))
+    offered = _stems(case.text)
     names = [terms(" ".join(name)) for name in proper_names(tag(case.hypothesis))]
     missing = [offered.isdisjoint(name) for name in names if name]
     kept = swapped = False
@@ -99,6 +107,6 @@ def polarity(case: Case) -> tuple[float, ...]:
             denied |= claimed.denied != stated.denied
             negated |= claimed.denied == stated.denied
         hedged |= stated.hedged and not claimed.hedged
-    offered, wanted = set(terms(case.text)), set(terms(case.hypothesis))
+    offered, wanted = _stems(case.text), _stems(case.hypothesis)
     opposites = {term(word) for stem in wanted - offered for word in wordnet().antonyms(stem)}
     return float(negated), float(denied), float(hedged), float(bool(opposites & (offered - wanted)))

@@ -1,7 +1,5 @@
 """The paper's seventeen features, and its named sets of them."""
 
-from functools import lru_cache
-
 from entails.features.lexical import lemmas, number_match, overlap_and_negation
 from entails.features.semantic import semantic
 from entails.language.readable import require_readable
@@ -39,10 +37,6 @@ def compute(text: str, hypothesis: str) -> dict[str, float]:
         *semantic(text_words, hypothesis_words, numbers),
     )
     return dict(zip(NAMES, values, strict=True))
-
-
-remembered = lru_cache(512)(compute)
-"""Several members read the same case's features, one after another."""
 
 
 def pair_features(text: str, hypothesis: str) -> dict[str, float]:

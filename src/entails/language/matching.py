@@ -15,6 +15,7 @@ _NEAR, _CLOSE = 0.4, 0.85
 """Cosines at which a neighbour starts to count, and at which it counts most."""
 
 
+@lru_cache(1 << 16)
 def weight(stem: str) -> float:
     """How much a word tells, by its rarity in English. The source has no part in it, so that
     adding unrelated text to a source cannot change which passages are picked."""
@@ -24,21 +25,18 @@ def weight(stem: str) -> float:
 
 
 @lru_cache(1 << 16)
-def _senses(stem: str) -> tuple[int, ...]:
-    return tuple(
-        s for pos in (NOUN, VERB, ADJECTIVE) for s in wordnet().senses(stem, pos)[:_SENSES]
-    )
+def common_senses(stem: str) -> tuple[int, ...]:
+    senses = wordnet().senses
+    return tuple([s for pos in (NOUN, VERB, ADJECTIVE) for s in senses(stem, pos)[:_SENSES]])
 
 
 @lru_cache(1 << 16)
-def _broader(stem: str) -> tuple[int, ...]:
+def broader_senses(stem: str) -> tuple[int, ...]:
+    """What the word's first sense is a kind of."""
     lexicon = wordnet()
-    return tuple(
-        synset
-        for pos, reach in ((NOUN, 3), (VERB, 1))
-        for sense in lexicon.senses(stem, pos)[:1]
-        for synset, steps in lexicon.hypernyms(sense).items()
-        if 0 < steps <= reach
+    return (
+        *lexicon.just_above(lexicon.senses(stem, NOUN)[:1], reach=3),
+        *lexicon.just_above(lexicon.senses(stem, VERB)[:1], reach=1),
     )
 
 
@@ -57,7 +55,10 @@ class Vocabulary:
         found: dict[int, list[tuple[int, float]]] = {}
         for row in self._known.tolist():
             stem = self.stems[row]
-            for synsets, strength in ((_senses(stem), _SYNONYM), (_broader(stem), _NARROWER)):
+            for synsets, strength in (
+                (common_senses(stem), _SYNONYM),
+                (broader_senses(stem), _NARROWER),
+            ):
                 for synset in synsets:
                     found.setdefault(synset, []).append((row, strength))
         return found
@@ -79,7 +80,7 @@ class Vocabulary:
             named += [(lexicon.stem(word), _DERIVED) for word in lexicon.derived(stem)]
             named += [(lexicon.stem(word), _ANTONYM) for word in lexicon.antonyms(stem)]
             related = [(self.rows[word], strength) for word, strength in named if word in self.rows]
-            related += [entry for s in _senses(stem) for entry in self._by_synset.get(s, ())]
+            related += [entry for s in common_senses(stem) for entry in self._by_synset.get(s, ())]
             for column, strength in related:
                 row[column] = max(row[column], strength)
         return np.asarray(strengths)

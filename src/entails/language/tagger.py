@@ -4,7 +4,7 @@ import gzip
 import json
 import re
 from collections import defaultdict
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from entails.core.resources import DATA
@@ -21,6 +21,8 @@ class Word(NamedTuple):
     def end(self) -> int:
         return self.start + len(self.text)
 
+
+_word = partial(tuple.__new__, Word)  # ``Word._make``, without a Python call for each token.
 
 _TOKEN = re.compile(
     r"""(?:[A-Za-z]\.){2,8}              # U.S.
@@ -180,10 +182,10 @@ def _tag(text: str) -> tuple[Word, ...]:
             tags[i] = "NN"
     words, tags = words[3:-2], tags[3:-2]
     starts = map(re.Match.start, matches)
-    return tuple(map(Word._make, zip(words, starts, tags, map(_lemma, words, tags), strict=True)))
+    return tuple(map(_word, zip(words, starts, tags, map(_lemma, words, tags), strict=True)))
 
 
-_tag_short = lru_cache(2048)(_tag)
+_tag_short = lru_cache(1024)(_tag)
 
 
 def tag(text: str) -> tuple[Word, ...]:

@@ -31,7 +31,8 @@ class Vectors:
 
     def of(self, stems: Sequence[str]) -> NDArray[np.float32]:
         """A unit vector for each stem; zeros for names, numbers and unknown words."""
-        return self._table[[min(self._rows.get(stem, self._none), self._none) for stem in stems]]
+        rows = [self._rows.get(stem, self._none) for stem in stems]
+        return self._table.take(rows, axis=0, mode="clip")  # Names are past the last row, of zeros.
 
 
 @cache

@@ -22,18 +22,19 @@ _ENDINGS = {
     ADVERB: "",
 }
 _RULES = {pos: [rule.split(":") for rule in rules.split()] for pos, rules in _ENDINGS.items()}
+_ANY_ENDING = {pos: tuple(end for end, _ in rules) for pos, rules in _RULES.items()}
 _VERB_ROOT = -1
 """Verbs have many hierarchies. For paths they hang from one imagined root, as in NLTK."""
 
 
 class _Ragged:
     def __init__(self, arrays: dict[str, Any], name: str) -> None:
-        self._values = arrays[name]
-        self._starts = np.concatenate([[0], np.cumsum(arrays[f"{name}_sizes"], dtype=np.int64)])
+        # A memoryview is several times quicker than an array to take a few items from.
+        starts = np.concatenate([[0], np.cumsum(arrays[f"{name}_sizes"], dtype=np.int64)])
+        self._values, self._starts = memoryview(arrays[name]), memoryview(starts)
 
     def __getitem__(self, row: int) -> list[int]:
-        values: list[int] = self._values[self._starts[row] : self._starts[row + 1]].tolist()
-        return values
+        return self._values[self._starts[row] : self._starts[row + 1]].tolist()
 
 
 class WordNet:
@@ -100,13 +101,14 @@ class WordNet:
             return word
         if irregular := self._irregular[pos].get(word):
             forms = irregular.split()
-        elif word.endswith("ss"):
+        elif word.endswith("ss") or not word.endswith(_ANY_ENDING[pos]):
             forms = []
         else:
             forms = [word[: -len(end)] + new for end, new in _RULES[pos] if word.endswith(end)]
-        if known := [form for form in forms if form in rows]:
+        known = [form for form in forms if form in rows]
+        if len(known) > 1:
             return max(known, key=lambda form: self.uses(form, pos))
-        return word if word in rows else None
+        return known[0] if known else word if word in rows else None
 
     def _stem(self, word: str) -> str:
         """One form for all inflections of a word, when its part of speech is unknown."""
@@ -130,6 +132,14 @@ class WordNet:
     def hypernyms(self, synset: int) -> dict[int, int]:
         """The synset and all above it, each with the steps up to it."""
         return self._steps_up(synset)
+
+    def just_above(self, synsets: list[int], reach: int) -> list[int]:
+        """The hypernyms within ``reach`` steps of the synsets."""
+        found = []
+        for _ in range(reach):
+            synsets = [parent for synset in synsets for parent in self._parents[synset]]
+            found += synsets
+        return found
 
     def counts(self, synset: int, pos: str) -> tuple[int, int]:
         """Smoothed uses of the synset and all below it, and of the whole part of speech."""

@@ -17,9 +17,10 @@ from entails.members.protocol import Member
 from entails.store.presets import checkpoint_named
 
 ENCODERS = {"small": XSMALL, "base": BASE, "large": LARGE}
-COMBINERS = ("stack", "vote", "vote:entropy", "vote:prototype", "cascade")
+COMBINERS = ("stack", "stack:paper", "vote", "vote:entropy", "vote:prototype", "cascade")
 PAPER_MEMBERS = ("Sim", "Lex", "bLex", "bSim")
 """In the order in which the paper's stack grows."""
+CLASSIC_SETS = ("alignment", "structure", "entities", "polarity", "quantities")
 
 
 def member_named(name: str) -> Member:
@@ -54,6 +55,8 @@ def combiner_named(name: str, members: Sequence[Member]) -> Combiner:
     names = tuple(member.name for member in members)
     if name == "stack":
         return Stack(names)
+    if name == "stack:paper":
+        return paper_stack(names)
     if name == "cascade":
         return Cascade(tuple(Stack(names[:size]) for size in range(1, len(names) + 1)))
     if name in COMBINERS:
@@ -66,4 +69,8 @@ def paper_stack(names: Sequence[str] = PAPER_MEMBERS) -> Stack:
 
 
 def classic() -> tuple[list[Member], Combiner]:
-    return [member_named(name) for name in PAPER_MEMBERS], paper_stack()
+    """A linear and a curved learner over the same features. The surer of the two decides."""
+    features = catalogue.resolve(CLASSIC_SETS)
+    learners = {"MaxEnt": Learner("maxent", c=0.02), "SVM": Learner("svm", gamma=0.5)}
+    members: list[Member] = [FeatureMember(name, features, x) for name, x in learners.items()]
+    return members, Vote(tuple(learners), "entropy")
