@@ -16,15 +16,19 @@ from entails.ensemble.complementarity import kappa, oracle, z_test
 from entails.ensemble.panel import Combiner, Panel
 from entails.ensemble.vote import Vote
 from entails.evaluation import published
+from entails.evaluation.scores import wilson
 from entails.features import paper
-from entails.members.learned import FeatureMember
+from entails.members.learned import FeatureMember, fitted
 from entails.members.learners import Learner
+from entails.members.protocol import Targets
 from entails.tables.pair_files import read_pairs
 from entails.training.dataset import Dataset, measure_all
 from entails.training.feature_selection import backward_selection
-from entails.training.recipes import PAPER_MEMBERS, member_named, paper_stack
+from entails.training.recipes import PAPER_MEMBERS, classic, member_named, paper_stack
+from entails.training.train import fit_anew
 
 _FOLDS = 10
+_ALL = "All"
 _SINGLES = ("Lex", "bLex", "Sim", "bSim", "baseline")
 _STACKS = {f"stack of {size}": paper_stack(PAPER_MEMBERS[:size]) for size in range(1, 5)}
 _VOTES = {
@@ -59,13 +63,44 @@ class _Split:
             data, np.array([pair.group or "" for pair in pairs]), measure_all(_MEMBERS, data.cases)
         )
 
+    @property
+    def targets(self) -> Targets:
+        return self.data.targets(np.zeros(len(self.data.cases)))
+
     def says(self, probabilities: Matrix) -> Any:
         return probabilities[self.data.weakest(probabilities[:, 0]), 0] >= 0.5
 
-    def accuracy(self, probabilities: Matrix, task: str | None = None) -> float | None:
+    def right(self, probabilities: Matrix, task: str = _ALL) -> Any:
         right = self.says(probabilities) == self.data.gold.entailed
-        chosen = right[self.tasks == task] if task else right
-        return round(100 * float(chosen.mean()), 2) if len(chosen) else None
+        return right if task == _ALL else right[self.tasks == task]
+
+    def accuracy(self, probabilities: Matrix, task: str = _ALL) -> float | None:
+        right = self.right(probabilities, task)
+        return round(100 * float(right.mean()), 2) if len(right) else None
+
+    def interval(self, probabilities: Matrix, task: str = _ALL) -> list[float] | None:
+        right = self.right(probabilities, task)
+        ends = wilson(float(right.mean()), len(right)) if len(right) else ()
+        return [round(100 * end, 2) for end in ends] or None
+
+    def beside(
+        self, answers: Matrix | None, theirs: Sequence[float], columns: Sequence[str]
+    ) -> dict[str, Any]:
+        """Our accuracies with their 95% intervals, the paper's, and which of those lie outside."""
+        printed = dict(zip(columns, theirs, strict=False))
+        if answers is None:
+            return {"ours": None, "intervals": None, "paper": printed, "outside": []}
+        intervals = {column: self.interval(answers, column) for column in columns}
+        return {
+            "ours": {column: self.accuracy(answers, column) for column in columns},
+            "intervals": intervals,
+            "paper": printed or None,
+            "outside": [
+                column
+                for column, figure in printed.items()
+                if (ends := intervals[column]) and not ends[0] <= figure <= ends[1]
+            ],
+        }
 
 
 class _Challenge:
@@ -74,7 +109,7 @@ class _Challenge:
     def __init__(self, dev: Path, test: Path) -> None:
         self.dev, self.test = _Split.read(dev), _Split.read(test)
         self.folds = self.dev.data.folds
-        self.targets = self.dev.data.targets(np.zeros(len(self.folds)))
+        self.targets = self.dev.targets
         self.panel = cv.out_of_fold(_MEMBERS, self.dev.measurements, self.targets, self.folds)
 
     @cached_property
@@ -99,22 +134,39 @@ class _Challenge:
         tasks: Sequence[str],
         theirs: Mapping[tuple[str, str], tuple[float, ...]],
     ) -> dict[str, Any]:
-        columns, rows = ["All", *tasks], []
+        columns, rows = [_ALL, *tasks], []
         for split in splits:
             side, answers = (self.dev, self.on_dev) if split == "dev" else (self.test, self.on_test)
             for system in systems:
-                ours = (
-                    [side.accuracy(answers[system], t) for t in (None, *tasks)]
-                    if system in answers
-                    else ()
-                )
-                figures = {"ours": ours, "paper": theirs.get((system, split), ())}
-                named = {
-                    who: dict(zip(columns, row, strict=False)) or None
-                    for who, row in figures.items()
-                }
-                rows.append({"system": system, "split": split} | named)
+                figures = side.beside(answers.get(system), theirs.get((system, split), ()), columns)
+                rows.append({"system": system, "split": split} | figures)
         return {"title": title, "columns": columns, "rows": rows}
+
+    def against_classic(self) -> dict[str, Any]:
+        judge = fit_anew(*classic(), self.dev.data).judge
+        answers = judge.combiner.combine(Panel(judge.members, self.test.data.cases))
+        return {
+            "dev pairs": len(self.dev.tasks),
+            "test pairs": len(self.test.tasks),
+            "stack of 4": self.test.accuracy(self.on_test["stack of 4"]),
+            "test accuracy": self.test.accuracy(answers),
+            "interval": self.test.interval(answers),
+        }
+
+    def shift(self) -> dict[str, dict[str, float]]:
+        """How each feature of Sim ranges in each file, and its weight if Sim is fitted there."""
+        sim = FeatureMember("Sim", paper.SETS["Sim"], _LEARNERS["SVM, linear"])
+        columns = {}
+        for name, side in (("dev", self.dev), ("test", self.test)):
+            measured = side.measurements[sim.name]
+            model = fitted(sim.fit(measured, side.targets).model, sim.name)
+            columns[f"{name} mean"] = measured.mean(0)
+            columns[f"{name} deviation"] = measured.std(0)
+            columns[f"{name} weight"] = model.entailment.weights
+        return {
+            feature: {name: round(float(values[i]), 2) for name, values in columns.items()}
+            for i, feature in enumerate(sim.feature_names)
+        }
 
     def learners(self) -> dict[str, dict[str, float | None]]:
         def accuracy(name: str, learner: Learner) -> float | None:
@@ -228,14 +280,8 @@ def reproduce(
     announce("Comparing learners and selecting features")
     return {
         "tables": tables,
-        "classic": {
-            f"RTE-{number}": {
-                "dev pairs": len(c.dev.tasks),
-                "test pairs": len(c.test.tasks),
-                "test accuracy": c.test.accuracy(c.on_test["stack of 4"]),
-            }
-            for number, c in challenges.items()
-        },
+        "classic": {f"RTE-{number}": c.against_classic() for number, c in challenges.items()},
+        "shift": one.shift(),
         "learners": two.learners(),
         "feature_selection": {name: two.selection(name) for name in ("Lex", "Sim")},
         "leakage": two.leakage(),

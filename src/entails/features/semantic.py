@@ -1,12 +1,15 @@
 """The paper's semantic features, f8 to f17."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 
 from entails.language.tagger import Word
 from entails.language.wordnet import NOUN, VERB, wordnet
 
 _AUXILIARIES = frozenset({"be", "have", "do", "'s"})
+
+Similarity = Callable[[set[str], set[str], str], tuple[float, float]]
+"""From the text's and the hypothesis's words of one part of speech, to Lin and path values."""
 
 
 def proper_names(words: Sequence[Word]) -> list[tuple[str, ...]]:
@@ -38,7 +41,7 @@ def _by_kind(words: Sequence[Word]) -> dict[str, set[str]]:
     return kinds
 
 
-def _similarity(offered: set[str], wanted: set[str], pos: str) -> tuple[float, float]:
+def best_matches(offered: set[str], wanted: set[str], pos: str) -> tuple[float, float]:
     """Mean Lin and mean path similarity of each wanted word to its best match."""
     best = [
         (1.0, 1.0) if lemma in offered else wordnet().similarity(lemma, offered, pos)
@@ -48,15 +51,20 @@ def _similarity(offered: set[str], wanted: set[str], pos: str) -> tuple[float, f
     return sum(lin for lin, _ in best) / size, sum(path for _, path in best) / size
 
 
-def semantic(text: Sequence[Word], hypothesis: Sequence[Word], numbers: float) -> tuple[float, ...]:
+def semantic(
+    text: Sequence[Word],
+    hypothesis: Sequence[Word],
+    numbers: float,
+    similarity: Similarity = best_matches,
+) -> tuple[float, ...]:
     """``numbers`` is f7, which f17 takes as the match of that kind of constituent."""
     offered, wanted = _by_kind(text), _by_kind(hypothesis)
     names = name_match(text, hypothesis)
     adverbs, adjectives = (
         len(wanted[kind] & offered[kind]) / (len(wanted[kind]) or 1) for kind in ("RB", "JJ")
     )
-    nouns = _similarity(offered["NN"], wanted["NN"], NOUN)
-    verbs = _similarity(offered["VB"], wanted["VB"], VERB)
+    nouns = similarity(offered["NN"], wanted["NN"], NOUN)
+    verbs = similarity(offered["VB"], wanted["VB"], VERB)
     matches = {"NN": nouns[0], "VB": verbs[0], "JJ": adjectives, "RB": adverbs, "CD": numbers}
     units = [match for kind, match in matches.items() if wanted[kind]]
     units += [names] if proper_names(hypothesis) else []

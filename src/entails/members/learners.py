@@ -95,9 +95,13 @@ class Learner:
         contradicted = targets.classes[told] == 2
         return Model(entailment, self._scorer(features[told], contradicted, targets.weights[told]))
 
+    def scale(self, features: Matrix) -> Matrix:
+        """What each feature is divided by."""
+        deviation = features.std(0)
+        return np.where(deviation < 1e-6, 1, deviation)
+
     def _scorer(self, features: Matrix, yes: NDArray[np.bool_], weights: Matrix) -> Scorer:
-        mean, scale = features.mean(0), features.std(0)
-        scale[scale < 1e-6] = 1
+        mean, scale = features.mean(0), self.scale(features)
         rows = (features - mean) / scale
         if yes.all() or not yes.any():
             return Scorer(

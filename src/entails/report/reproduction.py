@@ -6,29 +6,51 @@ from entails.report.pages import render_page
 from entails.report.tables import Table, figure, grid
 
 
-def reproduction_tables(result: dict[str, Any]) -> list[Table]:
-    def cell(row: dict[str, Any], column: str) -> str:
-        ours = figure((row["ours"] or {}).get(column))
-        return f"{ours} ({figure(row['paper'][column])})" if row["paper"] else ours
+def _between(ends: list[float] | None) -> str:
+    return "–".join(f"{end:.1f}" for end in ends) if ends else "–"
 
-    tables = [
-        Table(
-            table["title"],
-            ["Ours (the paper's)", *table["columns"]],
-            [
-                [f"{r['system']}, {r['split']}", *(cell(r, c) for c in table["columns"])]
-                for r in table["rows"]
-            ],
-        )
-        for table in result["tables"]
+
+def _beside_the_paper(table: dict[str, Any]) -> Table:
+    def cell(row: dict[str, Any], column: str) -> str:
+        ours, mark = figure((row["ours"] or {}).get(column)), "*" * (column in row["outside"])
+        return f"{ours} ({figure(row['paper'][column])}{mark})" if row["paper"] else ours
+
+    overall, *tasks = table["columns"]
+    rows = [
+        [
+            f"{row['system']}, {row['split']}",
+            cell(row, overall),
+            _between((row["intervals"] or {}).get(overall)),
+            *(cell(row, task) for task in tasks),
+        ]
+        for row in table["rows"]
     ]
-    tables[0] = tables[0]._replace(
-        note="Dev rows are ten-fold cross-validated; nested for stacks and votes. "
-        "On 800 pairs a 95% interval is about ±3.5 points."
+    note = "* The paper's figure lies outside our 95% interval for that cell."
+    if any(row["split"] == "dev" for row in table["rows"]):
+        note += " Dev rows are ten-fold cross-validated; nested for stacks and votes."
+    return Table(
+        table["title"], ["Ours (the paper's)", overall, "95% interval", *tasks], rows, note
     )
-    pairs = result["classic"]["RTE-2"]["dev pairs"]
-    short = "" if pairs == 800 else f"This RTE-2 dev file has {pairs} pairs; the paper used 800."
-    tables.append(grid("The classic recipe, trained on each dev file", result["classic"], short))
+
+
+def _classic(challenges: dict[str, dict[str, Any]]) -> Table:
+    pairs = challenges["RTE-2"]["dev pairs"]
+    counts = ("dev pairs", "test pairs", "stack of 4", "test accuracy")
+    return Table(
+        "Test accuracy of the paper's stack and of classic, trained on each dev file",
+        ["", "Dev pairs", "Test pairs", "Stack of 4", "classic", "95% interval"],
+        [
+            [name, *(figure(own[key]) for key in counts), _between(own["interval"])]
+            for name, own in challenges.items()
+        ],
+        "" if pairs == 800 else f"This RTE-2 dev file has {pairs} pairs; the paper used 800.",
+    )
+
+
+def reproduction_tables(result: dict[str, Any]) -> list[Table]:
+    tables = [*map(_beside_the_paper, result["tables"]), _classic(result["classic"])]
+    weights = "A weight is the log-odds for one deviation, if Sim is fitted on that file."
+    tables.append(grid("Sim's features in RTE-1's two files", result["shift"], weights))
     tables.append(grid("Learners, cross-validated on RTE-2 dev", result["learners"]))
     for name, steps in result["feature_selection"].items():
         best = max(reversed(steps), key=lambda step: step["accuracy"])
