@@ -86,6 +86,6 @@ def test_the_commands_page_keeps_text_as_text_and_finds_far_evidence(page, tmp_p
     assert not page.locator("img, .view a").count()
     for internal in ("entailment", "neutral", "read as"):
         assert internal not in page.inner_text("main")
-    page.click(".answer .claim.supported >> nth=-1")
+    page.click(".answer .claim >> nth=-1")
     page.click(".card.chosen button >> nth=-1")
     assert in_sight(page.locator(".sources .chosen", has_text=fact))

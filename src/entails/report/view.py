@@ -13,7 +13,7 @@ from entails.report import markdown, wording
 from entails.report.highlight import Span, excerpt, whole
 from entails.report.markdown import Layout
 
-_NOT_MARKDOWN = {".pdf", ".log", ".rst", ".srt", ".vtt"}
+_NOT_MARKDOWN = {".log", ".rst"}
 _CONTEXT = 140
 """Characters that are shown on each side of a failing claim's evidence."""
 _BLOCK_EDGE = re.compile(r'\n(?=[ \t\r]*(?:[-\n*+#|>"{}\]]|\d+[.)]\s))')

@@ -101,7 +101,8 @@ def _source_from(content: bytes, name: str) -> dict[str, Any]:
     with warnings.catch_warnings(record=True, action="always", category=SkippedInputWarning) as met:
         document = parse_document(content, name)
     skipped = [str(w.message) for w in met if issubclass(w.category, SkippedInputWarning)]
-    return vars(document) | {"warnings": skipped}
+    fields = vars(document) | {"warnings": skipped}
+    return {name: fields[name] for name in schemas.NamedSource.model_fields}
 
 
 def _own_routes(service: _Service) -> APIRouter:
