@@ -118,9 +118,9 @@ def _structure(alignment: Alignment) -> tuple[float, ...]:
         return text.words[max(at - reach, 0) : at]
 
     subject = _subject_size(claim)
-    start = min((at for n, at in places.items() if n < subject), default=None)
+    head = min((at for n, at in places.items() if n < subject), default=None)
     predicate = next((at for n, at in places.items() if n >= subject), None)
-    leading = () if start is None else before(start, 2)
+    leading = () if head is None else before(head, 2)
     claim_negated = any(word.lemma in NEGATING for word in claim.words)
     match_negated = any(word.lemma in NEGATING for place in used for word in before(place, 3))
     # A claim too short to have neighbours, or runs, takes the value of the next size down.
@@ -132,7 +132,7 @@ def _structure(alignment: Alignment) -> tuple[float, ...]:
         math.log1p(min(max(used) - min(used) + 1 - len(used), 40)) if used else 0,
         math.log1p(min(max(skipped), 8)),
         _mean(backward),
-        start is not None and predicate is not None and start > predicate,
+        head is not None and predicate is not None and head > predicate,
         any(word.tag in _PREPOSITIONS and word.lemma != "that" for word in leading),
         match_negated and not claim_negated,
         claim_negated and not any(word.lemma in NEGATING for word in text.words),

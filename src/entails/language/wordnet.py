@@ -31,7 +31,7 @@ class _Ragged:
     def __init__(self, arrays: dict[str, Any], name: str) -> None:
         # A memoryview is several times quicker than an array to take a few items from.
         starts = np.concatenate([[0], np.cumsum(arrays[f"{name}_sizes"], dtype=np.int64)])
-        self._values, self._starts = memoryview(arrays[name]), memoryview(starts)
+        self._values, self._starts = memoryview(arrays[name]), starts.data
 
     def __getitem__(self, row: int) -> list[int]:
         return self._values[self._starts[row] : self._starts[row + 1]].tolist()
