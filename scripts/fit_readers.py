@@ -40,7 +40,7 @@ class Recipe(NamedTuple):
 RECIPES = {
     "small": Recipe(XSMALL, 4, Schedule(2, 1.5e-3, 2e-3)),
     "base": Recipe(BASE, 4, Schedule(2, 1e-3, 1.5e-3)),
-    "large": Recipe(LARGE, 5, Schedule(3)),
+    "large": Recipe(LARGE, 5, Schedule(2)),
 }
 
 
