@@ -17,8 +17,8 @@ os.environ |= {
     "DEEPEVAL_TELEMETRY_OPT_OUT": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }
-for name in ("ENTAILS_MODEL", "ENTAILS_API_KEY"):
-    os.environ.pop(name, None)
+os.environ.pop("ENTAILS_API_KEY", None)
+os.environ["ENTAILS_MODEL"] = "small"  # For the commands that name none.
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 

@@ -92,7 +92,7 @@ def test_any_damage_to_a_built_folder_is_repaired_and_a_sound_one_is_kept():
 
 def test_a_damaged_graph_gives_no_score(tiny, cache):
     good = cli("judge", *PAIR, "-m", tiny, "--json").stdout
-    flip_a_bit(next(cache.glob("*/weights.bin")), random.Random(0))
+    flip_a_bit(next(cache.glob("*/lower.bin")), random.Random(0))
     again = cli("judge", *PAIR, "-m", tiny, "--json")
     assert (again.stdout, "rebuilding" in again.stderr) == (good, True)
 
@@ -116,7 +116,7 @@ def test_runs_on_a_cluster_share_one_graph_of_a_folder(tiny, tmp_path, cache):
     with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
         command = ("predict", "-", "-m", tiny, "--scheduler", cluster.scheduler_address)
         assert cli(*command, stdin=row).stdout == cli(*command, stdin=row).stdout
-    assert len(list(cache.glob("*/model.onnx"))) == 1
+    assert len(list(cache.glob("*/lower.onnx"))) == 1
 
 
 @pytest.fixture

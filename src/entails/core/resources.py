@@ -5,4 +5,4 @@ from pathlib import Path
 DATA = Path(__file__).parents[1] / "data"
 
 PRESETS = ("classic", "small", "base", "large")
-DEFAULT = "base"
+DEFAULT = "large"

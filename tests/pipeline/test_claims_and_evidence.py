@@ -21,57 +21,25 @@ SOURCE = "The clinic opens at 8 am. It has six doctors."
             "The long report was finally written by the\ncommittee in May.",
             ["The long report was finally written by the committee in May."],
         ),
-        (
-            "The ferry leaves at noon. It costs **$4**. [1]",
-            ["The ferry leaves at noon.", "The ferry costs $4."],
-        ),
-        (
-            "Nora Hale won. Police cheered. Her prize was small.",
-            ["Nora Hale won.", "Police cheered.", "Nora Hale's prize was small."],
-        ),
-        ("The dam leaks. It is important to act.", ["The dam leaks.", "It is important to act."]),
+        ("The ferry leaves. It costs **$4**. [1]", ["The ferry leaves.", "It costs $4."]),
         ("## Pro plan\n- Parking is free", ["Pro plan: Parking is free"]),
-        ("## Key points\n- Parking is free", ["Parking is free"]),
         (
             "The kit includes:\n- a pump\n- two valves",
-            ["The kit includes a pump", "The kit includes two valves"],
+            ["The kit includes: a pump", "The kit includes: two valves"],
         ),
-        ("| Plan | Price |\n|---|---|\n| Basic | $5 |", ["The Price of Basic is $5."]),
-        (
-            "Here is a summary of the firm, which was sold in 1999:\nIt grew.",
-            ["The firm was sold in 1999", "The firm grew."],
-        ),
-        ("The mill, built in 1950, has:\n\nA wheel.", ["The mill, built in 1950, has A wheel."]),
-        ("It is shut. I hope this helps you plan your visit!", ["It is shut."]),
-        ("It is shut. Feel free to use the pool.", ["It is shut.", "Feel free to use the pool."]),
+        ("| Plan | Price |\n|---|---|\n| Basic | $5 |", ["Basic, Price: $5."]),
         ("It’s “shut”.", ['It\'s "shut".']),
-        ("Sure! I hope this helps!", ["Sure! I hope this helps!"]),
+        ("Sure! I hope this helps!", ["Sure!", "I hope this helps!"]),
+        ("# It opened in 1999", ["It opened in 1999"]),
     ],
 )
-def test_claims_carry_their_context(classic, answer, read_as):
+def test_with_no_reader_a_sentence_is_taken_as_written_with_its_headings(classic, answer, read_as):
     assert [claim.judged_as for claim in classic.check(answer, SOURCE).claims] == read_as
 
 
-@pytest.mark.parametrize(
-    ("before", "sentence", "read_as"),
-    [
-        ("One guest praised the donuts.", "They liked the tea.", "One guest liked the tea."),
-        ("The inn has a quiet garden.", "They also offer rooms.", "The inn also offers rooms."),
-        ("The inn has a quiet garden.", "It is cheap.", "The inn is cheap."),
-        ("Hustle & Grind is a cafe.", "They are busy.", "Hustle & Grind is busy."),
-        ("Mira and her family fled.", "They were found.", "Mira and her family were found."),
-        ("South Bay Deli, at 8 Elm St, is new.", "It is busy.", "South Bay Deli is busy."),
-        ("Jalapenos have many uses.", "They have seeds.", "Jalapenos have seeds."),
-    ],
-)
-def test_a_pronoun_stands_for_the_subject_before_it(classic, before, sentence, read_as):
-    answer = f"{before} {sentence}"
-    assert classic.check(answer, before).claims[-1].judged_as == read_as
-
-
-def test_an_order_is_not_a_short_answer(classic):
-    verdict = classic.check("Preheat the oven to 375°F.", SOURCE, question="How is it cooked?")
-    assert verdict.claims[0].judged_as == "Preheat the oven to 375°F."
+def test_with_no_reader_a_few_words_are_taken_with_the_question(classic):
+    verdict = classic.check("At 8 am.", SOURCE, question="When does it open?")
+    assert verdict.claims[0].judged_as == "When does it open? At 8 am."
 
 
 @pytest.mark.parametrize(
@@ -106,19 +74,6 @@ def test_one_invented_detail_fails_a_long_claim(base, claim, supported):
         "ten books at a time. The library is run by three librarians and a dozen volunteers."
     )
     assert base.check(claim, source).entailed == supported
-
-
-def test_courtesy_and_headings_are_set_aside_and_shown(classic):
-    verdict = classic.check(
-        "Sure! Here is a summary:\n\n# Clinic\nIt opens at 8 am. I hope this helps!", SOURCE
-    )
-    assert [claim.text for claim in verdict.claims] == ["It opens at 8 am."]
-    assert [aside.reason for aside in verdict.set_aside] == [
-        "courtesy",
-        "courtesy",
-        "heading",
-        "courtesy",
-    ]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def test_assert_entailed_shows_each_failing_claim_with_its_evidence():
 
 def test_promptfoo_calls_get_assert_from_a_file():
     get_assert = runpy.run_path(
-        str(Path(__file__).parents[1] / "examples" / "promptfoo_assert.py")
+        str(Path(__file__).parents[2] / "examples" / "promptfoo_assert.py")
     )["get_assert"]
     config = {"sources": "docs", "model": "small"}
     context = {"vars": {"docs": SOURCES}, "prompt": "Summarise.", "config": config}

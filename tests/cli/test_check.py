@@ -3,7 +3,7 @@ from pathlib import Path
 
 from conftest import cli
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 FACT = "The depot opened in 1987."
 
 

@@ -167,7 +167,7 @@ def test_only_a_judge_is_replaced(classic, tmp_path):
         ("weights.safetensors", lambda content: content[:-1] + b"\x01", "damaged"),
         ("judge.json", lambda content: content[:50], "damaged"),
         ("judge.json", lambda content: b"[]", "damaged"),
-        ("judge.json", lambda content: content.replace(b'"format": 2', b'"format": 3'), "newer"),
+        ("judge.json", lambda content: content.replace(b'"format": 3', b'"format": 4'), "newer"),
     ],
 )
 def test_a_damaged_or_newer_folder_is_refused(classic, tmp_path, file, change, message):
@@ -179,7 +179,7 @@ def test_a_damaged_or_newer_folder_is_refused(classic, tmp_path, file, change, m
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_judge_saved_in_any_format_opens_and_scores_as_it_did(tmp_path, version):
-    saved = Path(__file__).parent / "data" / f"format-{version}"
+    saved = Path(__file__).parents[1] / "data" / f"format-{version}"
     judge = entails.load(shutil.copytree(saved, tmp_path / "judge"))
     scores = [verdict.score for verdict in judge.judge_many(made_up_rows(6, seed=2))]
     np.testing.assert_allclose(

@@ -11,7 +11,7 @@ import entails
 from entails.encoder.checkpoints import PINNED, XSMALL
 from entails.encoder.runner import Runtime, shared_encoder
 
-RECORDED = json.loads((Path(__file__).parent / "data" / "transformers_logits.json").read_text())
+RECORDED = json.loads((Path(__file__).parents[1] / "data" / "transformers_logits.json").read_text())
 
 
 def copy_of_checkpoint(folder, **config):
@@ -84,7 +84,7 @@ def test_offline_with_no_copy_says_what_to_do(tmp_path, own_cache):
 def test_a_killed_build_and_two_first_runs_leave_nothing_broken(own_cache):
     command = [*COMMAND, "judge", "A cat sat.", "An animal sat.", "-m", "small", "--json"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as first:
-        while first.poll() is None and not list(own_cache.glob("*.partial/weights.bin")):
+        while first.poll() is None and not list(own_cache.glob("*.partial/lower.bin")):
             pass
         first.kill()
     assert list(own_cache.glob("*.partial"))
