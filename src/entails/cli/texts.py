@@ -100,7 +100,7 @@ def check(
     else:
         from entails.report.terminal import print_check
 
-        print_check(verdict)
+        print_check(verdict, [document.file for document in documents])
     raise typer.Exit(0 if verdict.entailed else 1)
 
 

@@ -1,7 +1,7 @@
 """Results in the terminal. Users' text is printed as text, never as markup or escapes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console
 from rich.padding import Padding
@@ -84,13 +84,13 @@ def _marked(claim: Claim) -> Iterator[Part]:
         yield one_line(f"|{text}|")[1:-1], own  # The bars keep a space at either end.
 
 
-def _print_details(screen: Screen, claim: Claim) -> None:
+def _print_details(screen: Screen, claim: Claim, files: Sequence[str | None] = ()) -> None:
     if words := wording.doubted(claim):
         screen.detail(("in doubt: ", "dim"), words)
     if read := wording.reading(claim, always=bool(claim.members)):
         screen.detail((f"read as: {read}", "dim"))
     if claim.members or not all(citation.supports for citation in claim.citations):
-        for note in wording.citation_notes(claim):
+        for note in wording.citation_notes(claim, files):
             screen.detail(note)
     for evidence in claim.evidence:
         screen.detail((f"{one_line(wording.place(evidence))}: ", "dim"), one_line(evidence.text))
@@ -106,14 +106,14 @@ def _print_details(screen: Screen, claim: Claim) -> None:
             screen.line(f"{value:6.2f}  {feature}", indent=6)
 
 
-def print_check(verdict: Verdict) -> None:
+def print_check(verdict: Verdict, files: Sequence[str | None] = ()) -> None:
     screen = Screen()
     parts: list[Claim | Aside] = [*verdict.claims, *verdict.set_aside]
     for part in sorted(parts, key=lambda part: part.start):
         if isinstance(part, Claim):
             odds = f"  ({wording.chance(part.score)})"
             screen.line(_badge(part), "  ", *_marked(part), (odds, "dim"))
-            _print_details(screen, part)
+            _print_details(screen, part, files)
         else:
             screen.line((f"· set aside ({part.reason})  {one_line(part.text)}", "dim"))
     screen.line()

@@ -82,8 +82,8 @@ def finding(verdict: Verdict) -> str:
 
 def doubted(claim: Claim) -> str:
     """The marked words, quoted; empty if they are the whole claim."""
-    marks = [f'"{one_line(mark.text)}"' for mark in claim.marks if mark.text != claim.text]
-    return ", ".join(marks)
+    whole = (claim.text, claim.text.rstrip(".!?"))
+    return ", ".join(f'"{one_line(mark.text)}"' for mark in claim.marks if mark.text not in whole)
 
 
 def reading(claim: Claim, *, always: bool = False) -> str:
