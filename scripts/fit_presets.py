@@ -11,7 +11,7 @@ from pathlib import Path
 
 import classic_recipe
 from output_cache import keep_outputs
-from preset_recipes import RECIPES, Corpus
+from preset_recipes import RECIPES, Corpus, multilingual
 
 from entails.core.resources import DATA, PRESETS
 
@@ -21,6 +21,8 @@ def main(data: Path, names: list[str]) -> None:
     for name in names:
         if name == "classic":
             judge = classic_recipe.fit(data)
+        elif name == "multilingual":
+            judge = multilingual(data)
         else:
             corpus = Corpus(data)
             corpus.measure(RECIPES[name])

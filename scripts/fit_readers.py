@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import language_data
 import reader_data
 from corpora import Row
 from output_cache import fits_folder
@@ -21,7 +22,7 @@ from output_cache import fits_folder
 import entails
 from entails.core.pairs import as_pair
 from entails.core.resources import DATA
-from entails.encoder.checkpoints import BASE, LARGE, XSMALL, Checkpoint
+from entails.encoder.checkpoints import BASE, LARGE, MULTILINGUAL, XSMALL, Checkpoint
 from entails.encoder.runner import Runtime
 from entails.members.reader import Reader
 from entails.training.reader.adapting import Schedule, adapt, untaught
@@ -41,6 +42,13 @@ RECIPES = {
     "small": Recipe(XSMALL, 4, Schedule(2, 1.5e-3, 2e-3)),
     "base": Recipe(BASE, 4, Schedule(2, 1e-3, 1.5e-3)),
     "large": Recipe(LARGE, 5, Schedule(2)),
+    "multilingual": Recipe(
+        MULTILINGUAL,
+        4,
+        Schedule(2.3, 1e-3, 1.5e-3),
+        language_data.to_fit,
+        language_data.to_calibrate,
+    ),
 }
 
 

@@ -8,10 +8,12 @@ import corpora
 import numpy as np
 
 from entails.core.labels import Label, Matrix
-from entails.encoder.checkpoints import BASE, LARGE, XSMALL, Checkpoint
+from entails.core.pairs import as_pair
+from entails.encoder.checkpoints import BASE, LARGE, MULTILINGUAL, XSMALL, Checkpoint
 from entails.ensemble.folds import draw_folds, member_out_of_fold
 from entails.ensemble.panel import Panel
 from entails.ensemble.stack import Stack
+from entails.ensemble.vote import Vote
 from entails.evidence.index import Sources
 from entails.members.learned import FeatureMember
 from entails.members.learners import Learner, Model
@@ -20,8 +22,9 @@ from entails.members.probe import ProbeMember
 from entails.members.protocol import Member, Rows, Targets
 from entails.pipeline.judge import Judge, is_selected
 from entails.pipeline.planning import Planner
-from entails.training.dataset import measure_all
+from entails.training.dataset import Dataset, measure_all
 from entails.training.recipes import member_named
+from entails.training.train import fit_anew
 
 FOLDS = 5
 _CLAIM_SETS = corpora.CLAIM_SETS | corpora.OTHER_CLAIM_SETS
@@ -65,6 +68,14 @@ def _large() -> Recipe:
 
 
 RECIPES = {"small": _single(XSMALL), "base": _single(BASE), "large": _large()}
+
+
+def multilingual(data: Path) -> Judge:
+    """The checkpoint's own answer, calibrated. The other members know only English."""
+    member = EncoderMember("encoder", MULTILINGUAL, by_value=False, views=(2,))
+    pairs = [as_pair(row) for name in corpora.RTE_DEV for row in corpora.whole(data, name)]
+    judge = fit_anew([member], Vote((member.name,)), Dataset.of(pairs, FOLDS)).judge
+    return replace(judge, name="multilingual", two_way=False)
 
 
 class Corpus:

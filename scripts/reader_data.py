@@ -87,7 +87,7 @@ def with_errors(faithful: Row, twins: list[Row]) -> Row:
     return faithful | {"hypothesis": text, "spans": spans, "asides": asides, "label": label}
 
 
-def _answers(rows: list[Row], chance: random.Random, *, every_twin: bool) -> list[Row]:
+def answers(rows: list[Row], chance: random.Random, *, every_twin: bool) -> list[Row]:
     """Two rows of a long answer show each error and its right wording, for a third less work."""
     found = []
     for faithful, twins in families(rows):
@@ -98,7 +98,7 @@ def _answers(rows: list[Row], chance: random.Random, *, every_twin: bool) -> lis
     return found
 
 
-def _without_their_sources(rows: list[Row], chance: random.Random) -> list[Row]:
+def without_their_sources(rows: list[Row], chance: random.Random) -> list[Row]:
     """Faithful answers after a retrieval that found nothing, or something else."""
     faithful = [row for row, _ in families(rows)]
     chat = [row for row in faithful if row["asides"]]
@@ -133,7 +133,7 @@ def _scene_row(written: str, wrong: int | None, given: Row) -> Row:
     return given | marked | {"hypothesis": text, "label": label}
 
 
-def _scenes() -> list[Row]:
+def scenes() -> list[Row]:
     rows, given = [], {}
     for line in Path(__file__).with_name("scenes.txt").read_text("utf-8").splitlines():
         kind, text = line[:2], line[3:].replace("\\n", "\n")
@@ -144,7 +144,7 @@ def _scenes() -> list[Row]:
     return rows
 
 
-def _bare_replies(rows: list[Row]) -> list[Row]:
+def bare_replies(rows: list[Row]) -> list[Row]:
     """A faithful answer's opening "Yes" or "No" alone, and its opposite."""
     found = []
     for row, _ in families(rows):
@@ -165,8 +165,8 @@ def to_fit(data: Path) -> list[tuple[Row, float]]:
     """Each row with its weight."""
     chance = random.Random(0)
     *long, short = (part(data, name, FIT) for name in ANSWERS)
-    rows = _answers(short, chance, every_twin=True) + _without_their_sources(short, chance)
-    rows += [row for each in long for row in _answers(each, chance, every_twin=False)]
+    rows = answers(short, chance, every_twin=True) + without_their_sources(short, chance)
+    rows += [row for each in long for row in answers(each, chance, every_twin=False)]
     weighted = [(row, 1.0) for row in rows]
     for name in RAGTRUTH:  # Half of the faithful ones, where they are the majority.
         for row in part(data, name, FIT):
@@ -175,7 +175,7 @@ def to_fit(data: Path) -> list[tuple[Row, float]]:
     for name, size in (CLAIMS | OTHERS).items():
         sample = chance.sample(part(data, name, FIT), size)
         weighted += [(row | {"asides": []}, 0.5) for row in sample]
-    return weighted + [(row, 1.0) for row in 2 * _scenes() + _bare_replies(short)]
+    return weighted + [(row, 1.0) for row in 2 * scenes() + bare_replies(short)]
 
 
 def to_calibrate(data: Path) -> list[Row]:

@@ -166,8 +166,8 @@ def test_a_bad_pair_raises_in_its_turn(classic):
         ("It rains.", "?!", "has no words"),
         (["It rains.", " "], "It rains.", "Source 2 is empty"),
         (None, "It rains.", "must be a string"),
-        ("Сегодня идёт дождь.", "It rains.", "Latin script"),
-        ("It rains in the old town.", "It rains in the old town today. 今天下雨。", "Latin script"),
+        ("Сегодня идёт дождь.", "It rains.", "Russian"),
+        ("It rains in the old town.", "It rains in the old town today. 今天下雨。", "Chinese"),
         ("It rains\udc80.", "It rains.", "not valid Unicode"),
     ],
 )

@@ -4,7 +4,8 @@ import sys
 import pytest
 from by_hand import ABSTAINED, MIXED
 
-from entails.report.terminal import print_check, print_judgement
+from entails.report.tables import Table
+from entails.report.terminal import print_check, print_judgement, print_tables
 from entails.report.wording import reason
 
 
@@ -58,3 +59,9 @@ def test_the_reason_has_the_doubted_words_and_the_wrong_citation():
     assert 'in doubt: "cinema"' in text
     assert "names source 1, which does not support this" in text
     assert "£73" not in text
+
+
+def test_columns_line_up_beside_wide_characters(monkeypatch):
+    table = Table("By shop", ["shop", "rows"], [["東京店", "3"], ["Leeds", "12"]])
+    lines = printed(monkeypatch, print_tables, [table]).splitlines()
+    assert lines[1:4] == ["shop    rows", "東京店     3", "Leeds     12"]

@@ -161,7 +161,7 @@ def split_claims(
         if found and block in parents:
             title = found[-1].text
             titles[block] = (*above, shortened(title, 160).rstrip(":"))[-3:]
-            is_title = block.kind is Kind.HEADING or title.endswith(":")
+            is_title = block.kind is Kind.HEADING or title.endswith((":", "："))
             found[-1] = replace(found[-1], introduces=is_title and len(title) <= 160)
         claims += found
 

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
     from entails.pipeline.judge import Judge
     from entails.tables.columns import Layout
 
-MODEL_HELP = "classic, small, base, large, a trained judge's folder, or a Hugging Face checkpoint."
+MODEL_HELP = (
+    "classic, small, base, large, multilingual, a trained judge's folder, or a Hugging Face "
+    "checkpoint."
+)
 _RUNNING, _READING = "Running the model", "Reading the file"
 
 Model = Annotated[str, typer.Option("--model", "-m", envvar="ENTAILS_MODEL", help=MODEL_HELP)]

@@ -9,6 +9,10 @@ class InputError(EntailsError, ValueError):
     """A text, file, label or option that cannot be used."""
 
 
+class LanguageError(InputError):
+    """Text in a language that the judge does not read."""
+
+
 class ModelError(EntailsError):
     """A judge or checkpoint that cannot be found, loaded or saved."""
 

@@ -4,5 +4,5 @@ from pathlib import Path
 
 DATA = Path(__file__).parents[1] / "data"
 
-PRESETS = ("classic", "small", "base", "large")
+PRESETS = ("classic", "small", "base", "large", "multilingual")
 DEFAULT = "large"

@@ -113,6 +113,8 @@ class Verdict:
     id: str | None = None
     abstained: bool = False
     """Whether it asserts nothing. It then has no claims, and is entailed."""
+    language: str = "en"
+    """The ISO 639-1 code of the language that most of it was read in."""
 
     def unexplained(self) -> "Verdict":
         """The verdict as it would be without ``explain=True``."""

@@ -72,11 +72,12 @@ class Checkpoint:
             )
         reason = str(error).strip().partition("\n")[0]
         pin = f" --revision {self.revision}" if self.revision else ""
+        otherwise = _FOR_LANGUAGES.get(self, "Or pass --model classic, which needs no download.")
         return (
             f"There is no local copy of '{self.name}', and it could not be downloaded "
             f"({reason}). Check the name and the connection; or run "
             f"'hf download {self.name}{pin}' on another machine and copy its Hugging Face "
-            "cache here; or pass --model classic, which needs no download."
+            f"cache here. {otherwise}"
         )
 
     def files(self) -> list[Path]:
@@ -126,7 +127,22 @@ LARGE = Checkpoint(
     "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
     "c03cd208bf920b4fbbb182a0535859a566e8acc3477d2b536bf87b769978524b",
 )
-PINNED = {checkpoint.name: checkpoint for checkpoint in (XSMALL, BASE, LARGE)}
+MULTILINGUAL = Checkpoint(
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+    "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+)
+PINNED = {checkpoint.name: checkpoint for checkpoint in (XSMALL, BASE, LARGE, MULTILINGUAL)}
+EMBEDDER = Checkpoint(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+)
+"""Not a classifier: it finds evidence across languages."""
+_FOR_LANGUAGES = {
+    MULTILINGUAL: "Text that is not English needs it.",
+    EMBEDDER: "An answer in another language than its sources needs it.",
+}
 
 
 def weight_files(folder: Path) -> list[Path]:

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import GraphProto, NodeProto, TensorProto, helper, numpy_helper, parser
+from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper, parser
 
 from entails.encoder.outputs import late_layers, lower_depth
 from entails.encoder.positions import position_table
@@ -20,7 +20,7 @@ from entails.encoder.quantise import hadamard, quantise_columns
 
 Weights = Callable[[str], NDArray[np.float32]]
 
-_CONTRIB = "com.microsoft"
+CONTRIB = "com.microsoft"
 _PAGE = 1 << 16
 # A projection's input is rotated among so many neighbours, then across so many equal parts. Two
 # small rotations mix as well as one large one, for less. The feed-forward has the worst outliers.
@@ -41,7 +41,7 @@ head (query, key, value, position_query, position_key) => (mixed) {
 """
 
 
-class _Graph:
+class GraphWriter:
     """Collects nodes, and streams large constants to a file that the runtime can map."""
 
     def __init__(self, store: BinaryIO, *, int8: bool) -> None:
@@ -102,15 +102,27 @@ class _Graph:
             rotated = hadamard(parts) @ rotated.reshape(parts, -1)
             integers, column_scale = quantise_columns(rotated.reshape(weight.shape))
             operands = (rows, integers, np.array(1, np.float32), column_scale, zero)
-            result = self.op("MatMulIntegerToFloat", *operands, domain=_CONTRIB)
+            result = self.op("MatMulIntegerToFloat", *operands, domain=CONTRIB)
             results.append(self.op("Mul", result, self.op("Unsqueeze", scale, [1])))
         return results
+
+    def save(self, path: Path, inputs: Sequence[ValueInfoProto], outputs: dict[str, str]) -> None:
+        """Each output is a matrix."""
+        self.nodes += [helper.make_node("Identity", [v], [name]) for name, v in outputs.items()]
+        describe = helper.make_tensor_value_info
+        results = [describe(name, TensorProto.FLOAT, [None, None]) for name in outputs]
+        whole = helper.make_model(
+            helper.make_graph(self.nodes, path.stem, inputs, results, self.constants),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(CONTRIB, 1)],
+            ir_version=8,
+        )
+        path.write_bytes(whole.SerializeToString())
 
 
 class _Deberta:
     """Lays the model's layers into a graph. Token states are rows: (batch * length, width)."""
 
-    def __init__(self, graph: _Graph, config: Mapping[str, Any], weights: Weights) -> None:
+    def __init__(self, graph: GraphWriter, config: Mapping[str, Any], weights: Weights) -> None:
         self.g = graph
         self.weights = weights
         self.width: int = config["hidden_size"]
@@ -164,7 +176,7 @@ class _Deberta:
         return self.g.op("LayerNormalization", rows, *self.parameters(name), epsilon=self.epsilon)
 
     def activate(self, rows: str) -> str:
-        return self.g.op("Gelu", rows, domain=_CONTRIB)
+        return self.g.op("Gelu", rows, domain=CONTRIB)
 
     def layer(
         self,
@@ -207,9 +219,8 @@ def _writing(
     Its inputs are ``tokens`` (batch, length, width), and the three of ``positions.as_inputs``.
     """
     with path.with_suffix(".bin").open("wb") as store:
-        graph = _Graph(store, int8=int8)
+        graph = GraphWriter(store, int8=int8)
         yield (model := _Deberta(graph, config, weights))
-    graph.nodes += [helper.make_node("Identity", [v], [name]) for name, v in model.outputs.items()]
     describe = helper.make_tensor_value_info
     inputs = [
         describe("tokens", TensorProto.FLOAT, [None, None, model.width]),
@@ -217,13 +228,7 @@ def _writing(
         *(describe(name, TensorProto.INT64, [1]) for name in ("lowest", "highest")),
         *(describe(name, TensorProto.FLOAT, [None, model.width]) for name in more_inputs),
     ]
-    results = [describe(name, TensorProto.FLOAT, [None, None]) for name in model.outputs]
-    whole = helper.make_model(
-        helper.make_graph(graph.nodes, path.stem, inputs, results, graph.constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)],
-        ir_version=8,
-    )
-    path.write_bytes(whole.SerializeToString())
+    graph.save(path, inputs, model.outputs)
 
 
 def write_lower(path: Path, config: Mapping[str, Any], weights: Weights, *, int8: bool) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from entails.core.errors import InputError
 from entails.core.labels import THREE_WAY, Label, softmax
-from entails.encoder.checkpoints import Checkpoint, output_labels
+from entails.encoder.checkpoints import MULTILINGUAL, PINNED, Checkpoint, output_labels
 from entails.encoder.outputs import Output
 
 if TYPE_CHECKING:
@@ -74,6 +74,13 @@ class Encoder:
     @cached_property
     def labels(self) -> list[Label]:
         return output_labels(self._config, self.checkpoint.name)
+
+    @cached_property
+    def multilingual(self) -> bool:
+        """A config names no language, but only a model of many has so large a vocabulary."""
+        if self.checkpoint in PINNED.values():
+            return self.checkpoint == MULTILINGUAL
+        return bool(self._config.get("vocab_size", 0) >= 200_000)
 
     @cached_property
     def graphs(self) -> "OnnxBackend":

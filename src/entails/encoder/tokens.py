@@ -45,11 +45,15 @@ class PairTokenizer:
         self._room = window - len(self._before + self._between + self._after)
         self.uses_segments = any(sample.type_ids)
 
+        added = tokenizer.get_added_tokens_decoder().items()
+        self._unknown = {
+            i for i, token in added if token.special and "unk" in token.content.lower()
+        }
         # A unigram vocabulary holds "[SEP]" as an ordinary piece too, so it is spelled out by id.
         self._spelled = {
             index: [i for letter in token.content for i in self._raw(letter)]
-            for index, token in tokenizer.get_added_tokens_decoder().items()
-            if token.special and "unk" not in token.content.lower()
+            for index, token in added
+            if token.special and index not in self._unknown
         }
 
     def _raw(self, text: str) -> list[int]:
@@ -57,6 +61,16 @@ class PairTokenizer:
 
     def _ids(self, text: str) -> list[int]:
         return [i for index in self._raw(text) for i in self._spelled.get(index, (index,))]
+
+    def unknown_letters(self, text: str) -> str:
+        """Those that the vocabulary lacks. To the model they are all alike."""
+        encoded = self._tokenizer.encode(text, add_special_tokens=False)
+        spans = (
+            at for i, at in zip(encoded.ids, encoded.offsets, strict=True) if i in self._unknown
+        )
+        return "".join(
+            letter for start, end in spans for letter in text[start:end] if letter.isalpha()
+        )
 
     def whole(self, text: str, hypothesis: str) -> tuple[Tokens, list[tuple[int, int]]]:
         """One input however long, and where in the hypothesis each of its own tokens stands."""

@@ -11,11 +11,14 @@ from entails.core.labels import Label
 from entails.core.verdict import Evidence
 from entails.documents.document import Document
 from entails.evidence.passages import Passage, passages
+from entails.language.detect import prevailing
 from entails.language.matching import Vocabulary
-from entails.language.readable import require_readable
+from entails.language.readable import require_text
 from entails.language.terms import term, words
+from entails.language.writing import size_in_words
 
 _WEAKEST_MATCH = 0.15
+_SAMPLES, _SAMPLE = 24, 300  # So many stretches of so many characters tell a source's language.
 
 
 class Sources:
@@ -31,13 +34,31 @@ class Sources:
         self.documents = [s if isinstance(s, Document) else Document(s) for s in sources]
         self.passages: list[Passage] = []
         for number, document in enumerate(self.documents):
-            name = "The text" if len(self.documents) == 1 else f"Source {number + 1}"
-            require_readable(document.text, document.file or name, foreign=0.8)
+            require_text(document.text, self.name(number))
             nothing = Passage(number, 0, len(document.text), "(no text)", 0, 0)
             self.passages += list(passages(number, document.text)) or [nothing]
-        self.sizes = [max(p.text.count(" ") + 1, len(p.text) // 12) for p in self.passages]
+        self.sizes = [size_in_words(passage.text) for passage in self.passages]
         """Each passage's length in words."""
         self._subsets: dict[tuple[int, ...], Sources] = {}
+
+    def name(self, number: int) -> str:
+        """Of a source, to open a message."""
+        alone = len(self.documents) == 1
+        return self.documents[number].file or ("The text" if alone else f"Source {number + 1}")
+
+    @cached_property
+    def languages(self) -> list[str | None]:
+        """Each source's, from samples spread over it; None where they do not tell."""
+        samples: list[list[str]] = [[] for _ in self.documents]
+        due = [0] * len(samples)
+        for source, start, _, reading, *_ in self.passages:
+            if start >= due[source]:
+                text = self.documents[source].text
+                # Tables and records are put into English words, so they are sampled as written.
+                written = text[start : start + _SAMPLE]
+                samples[source].append(reading[:_SAMPLE] if "\\u" in written else written)
+                due[source] = start + max(_SAMPLE, len(text) // _SAMPLES)
+        return [*map(prevailing, samples)]
 
     def only(self, numbers: tuple[int, ...]) -> "Sources":
         """An index of some of the sources. The last few are kept."""

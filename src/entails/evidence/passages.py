@@ -9,6 +9,7 @@ from entails.documents.inline import plain, shortened, tidy, without_unseen
 from entails.documents.records import statements
 from entails.documents.rows import Saying, Table, in_a_row
 from entails.language.sentences import sentences
+from entails.language.writing import ENDS, PAUSES
 
 _TITLE = 160  # Characters in one heading or lead-in, as it is repeated.
 _CONTEXT = 320  # And in all of those above one passage.
@@ -16,7 +17,7 @@ _CELL = 200  # A longer cell is read as prose.
 _ROW = 500  # A row that says more is read in parts.
 _COMPOUND = (Kind.RECORD, Kind.HTML)
 _LITERAL = (Kind.RECORD, Kind.CODE)
-_STOPS = (".", "!", "?", ":", ";", ",", "。")
+_STOPS = (".", "!", "?", ":", ";", ",", *ENDS, *PAUSES)
 
 
 class Passage(NamedTuple):

@@ -1,23 +1,26 @@
 """What a reader takes in at once: a run of claims, their question, and their evidence."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
 import numpy as np
 
 from entails.claims.split import Assertion
 from entails.documents.inline import shortened, tidy
+from entails.evidence.across_languages import ForeignSearch
 from entails.evidence.index import Sources
 from entails.evidence.passages import Passage
 from entails.evidence.selection import Selection, select, text_of
 from entails.language.matching import weight
 from entails.language.terms import terms
+from entails.language.writing import size_in_words
 
 ANSWER_WORDS = 200
 QUESTION_WORDS = 150
 _LEAST_EVIDENCE, _MOST_EVIDENCE = 300, 520
+_MOST_FOREIGN = 380  # Other languages take more tokens for each word.
 _LEAD = 300  # Characters.
 
 
@@ -30,15 +33,14 @@ class Window:
     question: str = ""
     lead: str = ""
     """What comes just before the claims, so that they can be understood. It is not judged."""
-
-
-def _words(text: str) -> int:
-    return max(text.count(" ") + 1, len(text) // 12)
+    language: str | None = None
+    """The answer's, unless it and its sources are all English."""
+    source_languages: Sequence[str] = ()
 
 
 def runs(claims: Sequence[Assertion]) -> Iterator[range]:
     """The fewest runs of claims that fit in a window, of about equal length."""
-    sizes = [_words(claim.text) + 1 for claim in claims]
+    sizes = [size_in_words(claim.text) + 1 for claim in claims]
     target = sum(sizes) / max(math.ceil(sum(sizes) / ANSWER_WORDS), 1)
     first = size = 0
     for number, words in enumerate(sizes):
@@ -52,7 +54,7 @@ def runs(claims: Sequence[Assertion]) -> Iterator[range]:
 
 def last_run(claims: Sequence[Assertion]) -> int:
     """Where the longest run that ends with the last claim, and fits in a window, begins."""
-    sizes = np.cumsum([_words(claim.text) + 1 for claim in reversed(claims[-ANSWER_WORDS:])])
+    sizes = np.cumsum([size_in_words(claim.text) + 1 for claim in reversed(claims[-ANSWER_WORDS:])])
     return len(claims) - max(int((sizes <= ANSWER_WORDS).sum()), 1)
 
 
@@ -64,13 +66,19 @@ def _related(sources: Sources, text: str) -> list[int]:
     return [i for i in np.argsort(-merit, kind="stable")[:200].tolist() if merit[i] > 0]
 
 
-def _gather(sources: Sources, selections: Sequence[Selection], text: str, budget: int) -> list[int]:
+def _gather(
+    sources: Sources,
+    selections: Sequence[Selection],
+    text: str,
+    budget: int,
+    related: Callable[[Sources, str], list[int]] = _related,
+) -> list[int]:
     """All of short sources. Of longer ones, each claim takes its next best passage in turn."""
     if len(sources.sizes) <= budget and sum(sources.sizes) <= budget:
         return list(range(len(sources.sizes)))
     turns = zip_longest(*(dict.fromkeys(each.cover + each.views[-1]) for each in selections))
     picks: dict[str, int] = {}  # By wording, so that a repeated passage is taken once.
-    for i in chain(chain.from_iterable(turns), _related(sources, text)):
+    for i in chain(chain.from_iterable(turns), related(sources, text)):
         if i is not None and (sources.sizes[i] <= budget or not picks):
             if (wording := sources.passages[i].context + sources.passages[i].text) not in picks:
                 picks[wording] = i
@@ -80,7 +88,7 @@ def _gather(sources: Sources, selections: Sequence[Selection], text: str, budget
 
 def _question(question: str, claims: str) -> str:
     """Of a long one, such as a whole conversation: its end, and what bears on the claims."""
-    if _words(question := tidy(question)) <= QUESTION_WORDS or not terms(question):
+    if size_in_words(question := tidy(question)) <= QUESTION_WORDS or not terms(question):
         return question if terms(question) else shortened(question, 600)
     asked = Sources(question)
     last = len(asked.passages) - 1
@@ -95,14 +103,21 @@ def window(
     sources: Sources,
     question: str | None = None,
     before: Assertion | None = None,
+    foreign: ForeignSearch | None = None,
 ) -> Window:
     """``before`` is the claim that precedes these in the answer."""
     text = " ".join(claim.text for claim in claims)
     asked = _question(question, text) if question else ""
-    budget = min(max(_LEAST_EVIDENCE, 150 + 3 * _words(text)), _MOST_EVIDENCE)
-    picks = _gather(sources, selections, f"{asked} {text}", budget)
+    budget = min(max(_LEAST_EVIDENCE, 150 + 3 * size_in_words(text)), _MOST_EVIDENCE)
+    budget, related = (
+        (min(budget, _MOST_FOREIGN), foreign.related) if foreign else (budget, _related)
+    )
+    picks = _gather(sources, selections, f"{asked} {text}", budget, related)
     lead = ""
     if before:
         titles = [title for title in claims[0].titles if title != before.text.rstrip(":")]
         lead = ": ".join([*titles[-2:], shortened(before.text, _LEAD)])
-    return Window(answer, tuple(claims), tuple(sources.passages[i] for i in picks), asked, lead)
+    seen = Window(answer, tuple(claims), tuple(sources.passages[i] for i in picks), asked, lead)
+    if foreign:
+        return replace(seen, language=foreign.language, source_languages=foreign.languages(sources))
+    return seen

@@ -34,6 +34,13 @@ def clues(text: str, evidence: str, question: str, traces: Sequence[Trace]) -> N
             only_asked = stem in asked and stem not in offered
             rows[:, :4] = stem in offered, missing, missing * weight(stem) / 8, only_asked
         rows[:, 4], last = (last, word) in pairs, word
+    return with_values(table, traces, evidence)
+
+
+def with_values(
+    table: NDArray[np.float32], traces: Sequence[Trace], evidence: str
+) -> NDArray[np.float32]:
+    """Fill in the clues that are the same in every language."""
     for trace in traces:
         rows = table[trace.start : trace.end]
         rows[:, _VALUE.get(trace.kind, 8)] = 1

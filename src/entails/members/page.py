@@ -11,9 +11,11 @@ from entails.encoder.tokens import PairTokenizer, Tokens
 from entails.evidence.passages import joined
 from entails.evidence.windows import Window
 from entails.features.clues import NAMES, clues
+from entails.features.foreign_clues import foreign_clues
 from entails.language.arithmetic import Trace, trace
+from entails.language.writing import ENDS, PAUSES, plain_digits
 
-_STOPS = (".", "!", "?", ":", ";", ",")
+_STOPS = (".", "!", "?", ":", ";", ",", *ENDS, *PAUSES)
 _LIKELY_CHANCE = 0.4
 """A calculation that so many other numbers would have found too is not written out."""
 
@@ -65,7 +67,12 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
     places = np.concatenate([_places(part, window.answer) for _, part in parts])
 
     evidence = joined(window.evidence)
-    traces = trace(text, [passage.text for passage in window.evidence], window.question)
+    if window.language:
+        table, traces = foreign_clues(text, window)
+        text, evidence = plain_digits(text), plain_digits(evidence)
+    else:
+        traces = trace(text, [passage.text for passage in window.evidence], window.question)
+        table = clues(text, evidence, window.question, traces)
     shown = [found for found in traces if _is_written_out(found)]
     sums = "".join(f" {working}." for working in dict.fromkeys(found.working for found in shown))
     tokens, offsets = tokenizer.whole(f"{window.question} {evidence}{sums}".strip(), text.rstrip())
@@ -76,7 +83,7 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
     firsts = np.minimum(starts + np.array([text[at] == " " for at in starts], bool), lasts)
     spans = np.stack([places[firsts, 0], places[lasts, 1]], 1)
     spans[(places[firsts, 1] == 0) | (places[lasts, 1] == 0)] = 0
-    known = clues(text, evidence, window.question, traces)[lasts].reshape(-1, len(NAMES))
+    known = table[lasts].reshape(-1, len(NAMES))
     control = (2, 1)  # Two control tokens come before the answer, and one after.
     return Page(
         tokens,

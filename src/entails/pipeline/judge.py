@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from entails.core.errors import InputError
+from entails.claims.split import Assertion
+from entails.core.errors import InputError, LanguageError
 from entails.core.labels import Matrix
 from entails.core.pairs import Case, PairLike, as_pair
 from entails.core.verdict import Claim, Verdict
@@ -21,6 +22,7 @@ from entails.members.protocol import Member, Rows
 from entails.members.reader import Calibration, Reader
 from entails.pipeline.assembly import Assembler
 from entails.pipeline.planning import MOST_CLAIMS, Plan, Planner, Run, SourcesLike, indexed
+from entails.pipeline.routing import abroad, foreign_part, require_known_letters
 from entails.pipeline.saving import save
 from entails.pipeline.scoring import Scored, Scorer
 from entails.pipeline.streaming import Stream
@@ -48,6 +50,12 @@ class Judge:
     """Judges answers, and leaves plain pairs to the members."""
     citations: bool = field(default=True, metadata={"saved": False})
     """Whether a claim must be backed by the sources that it cites."""
+    hands_over: bool = False
+    """Whether what is not English goes to the ``multilingual`` preset."""
+    multilingual: "Callable[[], Judge] | None" = field(
+        default=None, repr=False, metadata={"saved": False}
+    )
+    """Opens that preset."""
 
     def __post_init__(self) -> None:
         if not 0 < self.threshold < 1:
@@ -88,19 +96,47 @@ class Judge:
         """A plain pair is one sentence against ``one_text``, a string, with no question."""
         planner = Planner(hypothesis, sources, question, False, self.citations)
         claims, asides = planner.split(most_claims)
+        judge, planner = self._routed(planner, claims)
         if (
-            self.reader
+            judge.reader
             and one_text
             and not (question or asides or claims[1:] or claims[0].citations)
         ):
             plan = planner.plan(claims, asides)
-            if self.document_combiner or not plan.claims[0].case.narrower:
+            if judge.document_combiner or not plan.claims[0].case.narrower:
                 return plan
-        return (replace(planner, read=True) if self.reader else planner).plan(claims, asides)
+        return (replace(planner, read=True) if judge.reader else planner).plan(claims, asides)
+
+    def _for_foreign(self) -> "Judge":
+        if self.hands_over and self.multilingual and self.neural:
+            return self.multilingual().running_on(self.neural[0].runtime)
+        return self
+
+    def _routed(self, planner: Planner, claims: Sequence[Assertion]) -> tuple["Judge", Planner]:
+        """The judge that reads the pair's languages, and a planner for them."""
+        if not (part := foreign_part(planner, claims)):
+            if self.reader and self.reader.encoder.multilingual:  # It reads all languages alike.
+                planner = abroad(planner, claims, None, self.reader.runtime)
+            return self, planner
+        judge = self._for_foreign()
+        encoders = [each.encoder for each in judge.neural]
+        if not (encoders and all(encoder.multilingual for encoder in encoders)):
+            raise LanguageError(
+                f"{part}, and {f'the judge {self.name!r}' if self.name else 'this judge'} reads "
+                "English only. Use the 'multilingual' model, or translate it first."
+            )
+        # This loads the model, so a failed download is this pair's error and not its batch's.
+        require_known_letters(claims, encoders[0].backend.tokenizer)
+        return judge, abroad(planner, claims, part, encoders[0].runtime)
 
     def score(self, runs: Sequence[Run]) -> list[Scored]:
         """Each claim of each run. No run's scores depend on the others."""
-        return Scorer(self.members, self.combine, self.reader).score(runs)
+        scores = {}
+        for foreign in {run.foreign for run in runs}:
+            judge = self._for_foreign() if foreign else self
+            own = [run for run in runs if run.foreign == foreign]
+            scores[foreign] = iter(Scorer(judge.members, judge.combine, judge.reader).score(own))
+        return [next(scores[run.foreign]) for run in runs for _ in run.claims]
 
     def verdict(
         self,
@@ -110,9 +146,11 @@ class Judge:
         *,
         explain: bool = False,
     ) -> Verdict:
-        calibration = self.reader.calibration if self.reader else Calibration()
+        reader = (self._for_foreign() if plan.language else self).reader
+        calibration = reader.calibration if reader else Calibration()
         assembler = Assembler(plan, calibration, self.threshold, self.two_way, explain)
-        return assembler.verdict(scores, identifier)
+        verdict = assembler.verdict(scores, identifier)
+        return replace(verdict, language=plan.language) if plan.language else verdict
 
     def combine(self, panel: Panel, cases: Sequence[Case]) -> Matrix:
         """Three probabilities for each of the panel's cases."""
@@ -177,14 +215,15 @@ class Judge:
                 yield plan
 
     def _stream(self, sources: SourcesLike, question: str | None, explain: bool) -> Stream:
-        planner = partial(
-            Planner,
-            sources=indexed(sources),
-            question=question,
-            read=bool(self.reader),
-            citations=self.citations,
+        def routed(planner: Planner, claims: Sequence[Assertion]) -> Planner:
+            judge, planner = self._routed(planner, claims)
+            return replace(planner, read=bool(judge.reader))
+
+        return Stream(
+            partial(Planner, sources=indexed(sources), question=question, citations=self.citations),
+            routed,
+            lambda plan: self.verdict(plan, self.score(plan.runs), explain=explain),
         )
-        return Stream(planner, lambda p: self.verdict(p, self.score(p.runs), explain=explain))
 
     def check_stream(
         self,

@@ -6,9 +6,12 @@ import numpy as np
 
 from entails.core.labels import sigmoid
 from entails.core.verdict import Mark
+from entails.language.writing import IDEOGRAPHS, JOINED, RUN_ON
 from entails.members.reader import Reading
 
-_WORD = re.compile(r"[$€£¥₹]?\w+(?:[.,:'’]\w+)*%?")
+_UNSPACED = re.compile(f"[{IDEOGRAPHS}{RUN_ON}]")
+_LETTER = rf"(?:[^\W{IDEOGRAPHS}{RUN_ON}]|[{JOINED}])"
+_WORD = re.compile(rf"{_UNSPACED.pattern}[{JOINED}]*|[$€£¥₹]?{_LETTER}+(?:[.,:'’٫٬]{_LETTER}+)*%?")
 _NEAR_THE_WORST = 1.0
 _GAP = 12  # Characters between two doubted words that are marked with them.
 
@@ -33,11 +36,8 @@ def marks(answer: str, start: int, end: int, reading: Reading, least: float) -> 
     stretches: list[tuple[int, int, float]] = []
     for first, last, doubt in doubted:
         if doubt >= least:
-            if (
-                stretches
-                and first - stretches[-1][1] <= _GAP
-                and "|" not in answer[stretches[-1][1] : first]
-            ):
+            gap = answer[stretches[-1][1] : first] if stretches else "|"
+            if "|" not in gap and len(_UNSPACED.sub("....", gap)) <= _GAP:
                 first, _, earlier = stretches.pop()
                 doubt = max(doubt, earlier)
             stretches.append((first, last, doubt))

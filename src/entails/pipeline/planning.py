@@ -11,12 +11,15 @@ from entails.core.pairs import Case
 from entails.core.verdict import Aside
 from entails.documents.document import Document
 from entails.documents.inline import shortened, tidy
+from entails.evidence.across_languages import ForeignSearch
 from entails.evidence.index import Sources
 from entails.evidence.selection import Picks, Selection, select, text_of
 from entails.evidence.windows import Window, runs, window
 from entails.features.disputes import same_matter
-from entails.language.readable import require_readable
+from entails.language.local_numbers import as_the_text_spells
+from entails.language.readable import require_text
 from entails.language.terms import terms
+from entails.language.writing import beyond_ascii
 
 MOST_CLAIMS = 100_000
 _FEW_TERMS = 3  # A claim with no more content words than this needs its context to be found.
@@ -54,6 +57,8 @@ class Run:
     sources: Sources
     claims: tuple[PlannedClaim, ...]
     window: Window | None = None
+    foreign: bool = False
+    """Whether its answer or its sources are not English."""
 
     @property
     def size(self) -> int:
@@ -72,6 +77,8 @@ class Plan:
     sources: Sources
     runs: list[Run]
     asides: list[Aside]
+    language: str | None = None
+    """The answer's, unless it and its sources are all English."""
 
     @property
     def claims(self) -> list[PlannedClaim]:
@@ -88,9 +95,11 @@ class Planner:
     read: bool = False
     """Whether a reader will judge it."""
     citations: bool = True
+    foreign: ForeignSearch | None = None
+    """Finds the evidence, if the answer or a source is not English."""
 
     def __post_init__(self) -> None:
-        require_readable(self.answer, "The hypothesis")
+        require_text(self.answer, "The hypothesis")
         if self.question is not None and not isinstance(self.question, str):
             raise InputError(f"The question must be a string, not {type(self.question).__name__}.")
 
@@ -107,17 +116,22 @@ class Planner:
             )
         for claim in assertions if len(assertions) > 1 else ():
             where = f"The claim at character {claim.start} of the hypothesis"
-            require_readable(self.answer[claim.start : claim.end], where)
+            require_text(self.answer[claim.start : claim.end], where)
         return assertions, asides
 
     def _claim(self, assertion: Assertion, *, alone: bool) -> PlannedClaim:
         statement = assertion.titled
-        brief = len(terms(assertion.text)) <= _FEW_TERMS
+        brief = max(len(terms(assertion.text)), beyond_ascii(assertion.text) // 3) <= _FEW_TERMS
         if self.question and brief and len(assertion.text.split()) <= 2 * _FEW_TERMS:
             statement = f"{shortened(tidy(self.question), 400)} {statement}"
         sought = assertion.text if self.read and not brief else statement
-        selection = select(self.sources, sought, narrow=self.read or not alone)
+        search = self.foreign.select if self.foreign else select
+        selection = search(self.sources, sought, narrow=self.read or not alone)
         *narrower, text = (text_of(self.sources, view) for view in selection.views)
+        if self.foreign and selection.cover and not self.read:
+            source = self.sources.passages[selection.cover[0]].source
+            theirs = self.foreign.languages(self.sources)[source]
+            statement = as_the_text_spells(statement, self.foreign.language, text, theirs)
         by_source = {
             picks: Case(text_of(self.sources, picks), assertion.text) for picks in selection.rivals
         }
@@ -132,8 +146,9 @@ class Planner:
         assertions, selections = zip(*((c.assertion, c.selection) for c in claims), strict=True)
         seen = None
         if self.read:
-            seen = window(self.answer, assertions, selections, self.sources, self.question, before)
-        return Run(self.sources, tuple(claims), seen)
+            around = self.sources, self.question, before, self.foreign
+            seen = window(self.answer, assertions, selections, *around)
+        return Run(self.sources, tuple(claims), seen, bool(self.foreign))
 
     def _citing(
         self, claim: PlannedClaim, cited: tuple[Cited, ...], before: Assertion | None
@@ -190,4 +205,5 @@ class Planner:
         unchecked = dict.fromkeys((m.start, m.end) for m, source in cited if source is UNRESOLVED)
         for start, end in unchecked:
             asides.append(Aside(self.answer[start:end], start, end, "citation"))
-        return Plan(self.answer, self.sources, planned, asides)
+        language = self.foreign.language if self.foreign else None
+        return Plan(self.answer, self.sources, planned, asides, language)

@@ -9,10 +9,11 @@ from entails.core.errors import InputError
 from entails.core.verdict import Claim, Verdict
 from entails.evidence.windows import last_run
 from entails.language.readable import ALPHANUMERIC
+from entails.language.writing import ENDS, IDEOGRAPHS
 from entails.pipeline.planning import Plan, Planner
 
-_WORD = re.compile(r"\S+\s")
-_MAY_END = re.compile(r"[.!?…。！？\n]")
+_WORD = re.compile(rf"[^\s{IDEOGRAPHS}]*[{IDEOGRAPHS}]|\S+\s")
+_MAY_END = re.compile(rf"[.!?…{ENDS}\n]")
 _OPEN_MARK = re.compile(r"[\[(【<][^\[\]()【】<>\n]{0,80}$")
 _WORDS_AHEAD = 8
 _KEPT = 4000  # Characters of finished text that stay as context.
@@ -32,8 +33,13 @@ class Stream:
     """A claim is complete once the next has begun, and is judged with those before it. The text is
     looked at word by word, so how it was cut into chunks changes nothing."""
 
-    def __init__(self, planner: Callable[[str], Planner], judge: Callable[[Plan], Verdict]) -> None:
-        self._planner, self._judge = planner, judge
+    def __init__(
+        self,
+        planner: Callable[[str], Planner],
+        routed: Callable[[Planner, Sequence[Assertion]], Planner],
+        judge: Callable[[Plan], Verdict],
+    ) -> None:
+        self._planner, self._routed, self._judge = planner, routed, judge
         self._text = ""
         self._dropped = 0
         """How many characters came before ``_text``."""
@@ -71,6 +77,7 @@ class Stream:
         self._forget()
 
     def _last_of(self, planner: Planner, assertions: Sequence[Assertion]) -> Iterator[Claim]:
+        planner = self._routed(planner, assertions)
         first = last_run(assertions) if planner.read else len(assertions) - 1
         # The earlier claims' citations have been checked.
         earlier = [replace(each, citations=()) for each in assertions[:-1]]

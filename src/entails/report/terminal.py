@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
@@ -56,11 +57,11 @@ def print_tables(tables: Iterable[Table]) -> None:
     screen = Screen()
     for table in tables:
         rows = [[one_line(cell) for cell in row] for row in (table.header, *table.rows)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         screen.line((one_line(table.title), "bold"), wrap=False)
         for number, (first, *rest) in enumerate(rows):
-            cells = [cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)]
-            line = "  ".join([first.ljust(widths[0]), *cells]).rstrip()
+            cells = [" " * (w - cell_len(c)) + c for c, w in zip(rest, widths[1:], strict=True)]
+            line = "  ".join([set_cell_size(first, widths[0]), *cells]).rstrip()
             screen.line((line, "" if number else "underline"), wrap=False)
         for note in table.note.splitlines():
             screen.line((one_line(note), "dim"), wrap=False)

@@ -1,9 +1,11 @@
 """Find a judge by name: a preset, a trained judge's folder, or a Hugging Face checkpoint."""
 
+import logging
 import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from entails.core.errors import ModelError
@@ -28,6 +30,14 @@ def checkpoint_named(name: str) -> Checkpoint | None:
     return None
 
 
+@cache
+def _multilingual() -> Judge:
+    logging.getLogger("entails").warning(
+        "Some text is not English, so the 'multilingual' model judges it."
+    )
+    return storage.read(DATA / "multilingual")
+
+
 def _find(name: str, runtime: Runtime, members: Sequence[Member]) -> Judge:
     path = Path(name)
     if name in PRESETS:
@@ -36,7 +46,7 @@ def _find(name: str, runtime: Runtime, members: Sequence[Member]) -> Judge:
                 f"'{name}' is both a preset and a judge's folder here. Write ./{name} for the "
                 "folder, or rename the folder."
             )
-        return storage.read(DATA / name)
+        return replace(storage.read(DATA / name), hands_over=name in ("small", "base", "large"))
     if storage.is_judge(path) or (path / WEIGHTS).is_file():
         return replace(storage.read(path, members), name=name)
     if checkpoint := checkpoint_named(name):
@@ -59,7 +69,7 @@ def load(
     citations: bool = True,
     members: Sequence[Member] = (),
 ) -> Judge:
-    """Load ``classic``, ``small``, ``base``, ``large``, a folder, or a hub checkpoint.
+    """Load classic, small, base, large, multilingual, a folder, or a hub checkpoint.
 
     ``threads`` defaults to every core. ``precision`` is "int8" or "fp32". A ``device`` other than
     "cpu" needs the ``torch`` extra. ``citations=False`` leaves citation marks unchecked.
@@ -67,5 +77,6 @@ def load(
     """
     runtime = Runtime(threads, precision, device)
     name = model if isinstance(model, str) else str(Path(model).absolute())
-    judge = replace(_find(name, runtime, members).running_on(runtime), citations=citations)
+    judge = _find(name, runtime, members).running_on(runtime)
+    judge = replace(judge, citations=citations, multilingual=_multilingual)
     return judge if threshold is None else replace(judge, threshold=threshold)

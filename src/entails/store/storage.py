@@ -9,6 +9,7 @@ from typing import Any
 import safetensors.numpy
 
 from entails.core.errors import ModelError
+from entails.core.resources import DATA
 from entails.members.protocol import Member
 from entails.pipeline.judge import Judge
 from entails.pipeline.saving import FORMAT, MANIFEST, PARTS, WEIGHTS, checksum, serialise
@@ -18,7 +19,8 @@ def fingerprint(judge: Judge) -> str:
     """A short hash of all that decides the judge's verdicts, its name aside."""
     manifest, _ = serialise(dataclasses.replace(judge, name=""))
     encoders = [(part.checkpoint.identity(), part.runtime.precision) for part in judge.neural]
-    return checksum([manifest["sha256"], encoders], b"")[:12]
+    abroad = (DATA / "multilingual" / MANIFEST).read_bytes() if judge.hands_over else b""
+    return checksum([manifest["sha256"], encoders], abroad)[:12]
 
 
 def is_judge(folder: Path) -> bool:

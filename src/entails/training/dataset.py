@@ -1,7 +1,7 @@
 """Labelled pairs as training cases: planned, measured once, and dealt into folds."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,13 +60,16 @@ class Dataset:
     pair_folds: Folds
 
     @classmethod
-    def of(cls, pairs: Iterable[Pair], folds: int, seed: int = 0) -> "Dataset":
+    def of(
+        cls, pairs: Iterable[Pair], folds: int, seed: int = 0, members: Sequence[Member] = ()
+    ) -> "Dataset":
+        """The ``members`` that will learn from it decide which languages it may hold."""
         labelled = [pair for pair in pairs if pair.label is not None]
         gold = Targets.of(pair.label for pair in labelled if pair.label)
         require_enough(gold, folds)
         cases: list[Case] = []
         pair_of: list[int] = []
-        for number, planned in enumerate(plans(_NO_READER, labelled)):
+        for number, planned in enumerate(plans(replace(_NO_READER, members=(*members,)), labelled)):
             if not planned.claims:
                 raise InputError(f"Pair {labelled[number].id or number + 1} has no claim.")
             cases += [claim.case for claim in planned.claims]

@@ -1,5 +1,6 @@
 """Fit a judge on labelled pairs: a recipe from scratch, or a neural judge adapted."""
 
+import logging
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from entails.core.errors import InputError
+from entails.core.errors import InputError, LanguageError
 from entails.core.labels import Label, Matrix
 from entails.core.pairs import Pair, PairLike, as_pair
 from entails.core.resources import DEFAULT
@@ -96,18 +97,38 @@ def train(
             recipe = replace(recipe, sees=None)
 
     if encoders and not (members or combiner):
+        labelled = _own_rows(start, labelled)
         plain, answers = _by_route(start, labelled, folds)
         steps: list[Callable[[Judge], Outcome]] = []
         if plain:
-            data = Dataset.of(plain, folds, seed)
+            data = Dataset.of(plain, folds, seed, start.members)
             steps.append(partial(_adapt, encoder=encoders[-1], data=data, progress=progress))
         if answers:
             told = progress or (lambda done, total: None)
             options = {"adapters": adapters, "folds": folds, "seed": seed, "progress": told}
             steps.append(partial(adapt_reader, pairs=answers, **options))  # type: ignore[arg-type]
         return _adapted(start, steps, labelled)
-    result = fit_anew(chosen, recipe, Dataset.of(labelled, folds, seed), progress)
+    result = fit_anew(chosen, recipe, Dataset.of(labelled, folds, seed, chosen), progress)
     return replace(result, judge=replace(result.judge, threshold=start.threshold))
+
+
+def _own_rows(start: Judge, pairs: list[Pair]) -> list[Pair]:
+    """Those that the judge reads itself. It cannot learn from what it hands over."""
+    if not start.hands_over:
+        return pairs
+    tried = replace(start, hands_over=False, reader=None).plans(pairs)
+    own = [
+        p for p, (plan, _) in zip(pairs, tried, strict=True) if not isinstance(plan, LanguageError)
+    ]
+    advice = "To learn from them, train the 'multilingual' model."
+    if pairs and not own:
+        raise InputError(f"None of the {len(pairs):,} pairs is in English. {advice}")
+    if len(own) < len(pairs):
+        logging.getLogger("entails").warning(
+            "Left out %d of %d pairs, which are not in English. %s",
+            *(len(pairs) - len(own), len(pairs), advice),
+        )
+    return own
 
 
 def _by_route(start: Judge, pairs: list[Pair], folds: int) -> tuple[list[Pair], list[Pair]]:

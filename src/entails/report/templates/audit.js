@@ -61,7 +61,7 @@ function listItem(row, place) {
   const [badge, review] = [element("span", `badge ${row.standing}`, row.standing), reviewOf(row)];
   badge.dataset.symbol = symbols[row.standing];
   button.append(badge, " ", element("strong", "", review === "open" ? "" : review), " ");
-  button.append(element("span", "gist", (row.question || row.answer).slice(0, 200)));
+  button.append(element("bdi", "gist", (row.question || row.answer).slice(0, 200)));
   button.tabIndex = place === at ? 0 : -1;
   button.setAttribute("aria-current", place === at);
   button.addEventListener("click", () => go(place));

@@ -17,6 +17,7 @@ from entails.encoder.tokens import Tokens
 from entails.evidence.index import Sources
 from entails.members.page import Page, page
 from entails.pipeline.planning import Planner
+from entails.pipeline.routing import abroad, foreign_part
 
 Flags = NDArray[np.bool_]
 
@@ -70,7 +71,10 @@ def _within(spans: NDArray[np.int64], stretches: Sequence[tuple[int, int]]) -> F
 def lesson(pair: Pair, encoder: Encoder, weight: float = 1.0) -> Lesson | None:
     """None if the answer has nothing that could be a claim."""
     planner = Planner(pair.hypothesis, Sources(pair.text), pair.question, True, citations=False)
-    windows = [run.window for run in planner.plan(*planner.split()).runs if run.window]
+    claims, asides = planner.split()
+    if encoder.multilingual:
+        planner = abroad(planner, claims, foreign_part(planner, claims), encoder.runtime)
+    windows = [run.window for run in planner.plan(claims, asides).runs if run.window]
     pages = tuple(page(window, encoder.graphs.tokenizer) for window in windows)
     if not pages:
         return None
