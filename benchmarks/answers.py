@@ -1,10 +1,11 @@
 """The figures on whole answers in docs/results.md, by ``entails.evaluate``.
 
-Usage: PYTHONPATH=scripts python benchmarks/answers.py DATA PRESET [SET...]
+Usage: [THREADS=N] PYTHONPATH=scripts python benchmarks/answers.py DATA PRESET [SET...]
 The lower layers' states are kept on disk, so a refitted reader is quick to measure again.
 """
 
 import json
+import os
 import random
 import sys
 from collections import Counter
@@ -93,7 +94,7 @@ def stream(data: Path, judge: entails.Judge) -> None:
 
 if __name__ == "__main__":
     parts = {f.__name__: f for f in (answers, cases, sources, ragtruth, claims, stream)}
-    loaded = entails.load(sys.argv[2])
+    loaded = entails.load(sys.argv[2], threads=int(os.environ.get("THREADS", 0)) or None)
     if loaded.reader:
         keep_lower_states(loaded.reader)
     for wanted in sys.argv[3:] or parts:
