@@ -169,3 +169,18 @@ def test_any_answer_gets_a_coherent_verdict(small, answer, sources, question, th
         assert bool(claim.marks) != claim.entailed
         for part in (claim, *claim.marks):
             assert answer[part.start : part.end] == part.text != ""
+
+
+def test_a_reference_that_gives_a_sources_opening_title_is_no_claim(classic):
+    sources = [f"Guest Guide (https://example.com/guide): {HOTEL}", f"Garage notes: {PARKING}"]
+    answer = "Pets are not allowed.[^1]\n\nSources:\n[^1]: Guest Guide, https://example.com/guide"
+    assert [claim.text for claim in classic.check(answer, sources).claims] == [
+        "Pets are not allowed.[^1]"
+    ]
+
+
+def test_a_fields_name_gives_its_unit_in_a_record_with_no_name(base):
+    record = json.dumps({"status": "paid", "price_cents": 2575, "currency": "USD"})
+    [claim] = base.check("The price is $25.75.", record, explain=True).claims
+    assert claim.entailed
+    assert claim.working[0].endswith("= $25.75")

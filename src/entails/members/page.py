@@ -12,7 +12,7 @@ from entails.evidence.passages import joined
 from entails.evidence.windows import Window
 from entails.features.clues import NAMES, clues
 from entails.features.foreign_clues import foreign_clues
-from entails.language.arithmetic import Trace, trace
+from entails.language.arithmetic import Kind, Trace, trace
 from entails.language.writing import ENDS, PAUSES, plain_digits
 
 _STOPS = (".", "!", "?", ":", ";", ",", *ENDS, *PAUSES)
@@ -84,6 +84,7 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
     spans = np.stack([places[firsts, 0], places[lasts, 1]], 1)
     spans[(places[firsts, 1] == 0) | (places[lasts, 1] == 0)] = 0
     known = table[lasts].reshape(-1, len(NAMES))
+    told = [found for found in shown if found.kind is not Kind.STATED]
     control = (2, 1)  # Two control tokens come before the answer, and one after.
     return Page(
         tokens,
@@ -91,7 +92,7 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
         np.pad(owners[lasts], control, constant_values=-1),
         np.pad(spans, (control, (0, 0))),
         tuple(
-            tuple(dict.fromkeys(found.working for found in shown if owners[found.start] == number))
+            tuple(dict.fromkeys(found.working for found in told if owners[found.start] == number))
             for number in range(len(window.claims))
         ),
     )

@@ -43,7 +43,8 @@ def _entry(label: str | None, body: str, sources: Catalogue) -> Entry:
     key = label and next(iter(keys_of(label, sources)), label)
     names = (*addresses, *keys)
     there = all(_may_be_there(name, sources) for name in names or [key or ""])
-    return Entry(key, names, there and bool(keys or not words) and bool(names or key))
+    named = keys or not words or sources.opens_with(words)
+    return Entry(key, names, there and bool(named) and bool(names or key))
 
 
 def _may_be_there(key: str, sources: Catalogue) -> bool:

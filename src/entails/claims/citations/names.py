@@ -174,6 +174,15 @@ class Catalogue:
     def knows(self, name: str) -> bool:
         return normal(name) in self._named
 
+    def opens_with(self, words: str) -> bool:
+        """Whether they are the first words of a source, and so its title or a quotation."""
+        title = normal(words)
+        return bool(title) and any(head.startswith(f"{title} ") for head in self._heads)
+
+    @cached_property
+    def _heads(self) -> list[str]:
+        return [f"{normal(URL.sub('', text[:_HEAD]))} " for text in self.texts]
+
     def is_id(self, name: str) -> bool:
         """Whether it is written as the sources' own ids are, or labels a part of one."""
         if ID.fullmatch(name):

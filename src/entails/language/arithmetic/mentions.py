@@ -98,6 +98,7 @@ _COMMON_WORDS = frozenset(_COMMON.split())
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _SENTENCE_END = re.compile(r"[.!?](?=\s+[^a-z\d])|\n")
 FIELD = re.compile(r"The ([^.\n]{1,60}?) of ([^\n]{1,80}?) is ")
+_OWNERLESS = re.compile(r"The ([^.\n]{1,60}?) is (?=[\d.,]+\.$)")
 _NOT_QUANTITIES = re.compile(
     r"\[\^?\d{1,3}(?: ?[,–-] ?\d{1,3}){0,9}\]|【[^【】\n]{0,80}】|https?://[^\s)]+"
     r"|^[ #*]{0,8}\d\d?[.)] "
@@ -309,6 +310,8 @@ def mentions(text: str) -> tuple[Mention, ...]:
             column, row = field.groups()
             near |= stems(column)
             unit = _field_unit(column) if unit == PLAIN else unit
+        elif unit == PLAIN and (field := _OWNERLESS.match(text)) and field.end() == mention.start:
+            unit = _field_unit(field[1])
         elif cell := line.count("|"):
             column = f"#{cell}"
         elif unit == PLAIN and n + 1 < len(found) and not found[n + 1].is_moment:
