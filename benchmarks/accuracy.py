@@ -1,4 +1,4 @@
-"""Every accuracy figure in docs/results.md, as Markdown tables.
+"""The figures on plain pairs in docs/results.md, as Markdown tables.
 
 Usage: PYTHONPATH=scripts python benchmarks/accuracy.py DATA PART PRESET...
 PART is rte, pairs, claims, wice, noise or ablation. Encoder outputs are kept on disk.
@@ -18,7 +18,6 @@ from sklearn.metrics import balanced_accuracy_score, log_loss, roc_auc_score
 
 import entails
 from entails.core.labels import Matrix
-from entails.ensemble.confidence import entropy
 from entails.training.recipes import ENCODERS, member_named
 
 SETS = [*corpora.CLAIM_SETS, *corpora.OTHER_CLAIM_SETS]
@@ -137,14 +136,7 @@ def ablation(data: Path, preset: str) -> None:
         members = [encoder, member_named(name)]
         row(f"that, plus {name}", fitted(Recipe(members, members)))
     row("that, plus a probe", fitted(Recipe(shipped.documents[:2], shipped.documents[:2])))
-    row(f"{preset} as shipped", first := fitted(shipped))
-
-    large = RECIPES["large"]
-    row("large as shipped", second := fitted(large))
-    for bits in (0.8, 0.5):
-        unsure = entropy(first[:, 0]) > bits
-        name = f"cascade to large above {bits} bits ({unsure[is_rte].mean():.0%} of pairs)"
-        row(name, np.where(unsure[:, None], second, first))
+    row(f"{preset} as shipped", fitted(shipped))
 
 
 if __name__ == "__main__":

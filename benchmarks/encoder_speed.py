@@ -60,7 +60,11 @@ def pairs(data: Path) -> None:
         abs(alone.judge(*row).score - v.score) for row, v in zip(rows[:100], together, strict=False)
     )
     print(f"Same label as fp32: {same:.2%}. Largest change of a score with its batch: {moved:.6f}")
-    print("entails judge: {:.2f} s, {:.0f} MB".format(*command("judge", *rows[0], repeats=3)))
+    print(
+        "entails judge: {:.2f} s, {:.0f} MB".format(
+            *command("judge", *rows[0], "-m", "base", repeats=3)
+        )
+    )
 
 
 def documents(data: Path, size: str = "349") -> None:

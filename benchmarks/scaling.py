@@ -26,7 +26,7 @@ def sources(data: Path, scratch: Path) -> None:
     for size in (10_000, 1_000_000, 10_000_000):
         (scratch / "source.txt").write_text(text[:size])
         seconds, memory = command(
-            "check", scratch / "answer.txt", "-s", scratch / "source.txt", repeats=3
+            "check", scratch / "answer.txt", "-s", scratch / "source.txt", "-m", "base"
         )
         print(f"{len(text[:size]):,} characters: {seconds:.1f} s, {memory:.0f} MB", flush=True)
 

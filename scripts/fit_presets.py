@@ -1,4 +1,4 @@
-"""Refit every shipped judge into src/entails/data.
+"""Refit every preset's members and stacks into src/entails/data. Their readers are kept.
 
 Usage: python scripts/fit_presets.py DATA [PRESET...]
 
@@ -7,12 +7,14 @@ Encoder outputs are kept on disk; the first run takes about an hour on two cores
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import classic_recipe
 from output_cache import keep_outputs
 from preset_recipes import RECIPES, Corpus, multilingual
 
+import entails
 from entails.core.resources import DATA, PRESETS
 
 
@@ -27,7 +29,7 @@ def main(data: Path, names: list[str]) -> None:
             corpus = Corpus(data)
             corpus.measure(RECIPES[name])
             judge = corpus.fit(name, RECIPES[name])
-        judge.save(DATA / name)
+        replace(judge, reader=entails.load(name).reader).save(DATA / name)
         print(f"Fitted {name}", flush=True)
 
 

@@ -40,6 +40,8 @@ class Recipe:
     edited_weight: float = 1.0
     """How much the sets of edited sentences count in telling contradiction from neutral. They call
     far more pairs contradictions than labellers of news do."""
+    judges_documents: bool = True
+    """If not, the reader does, and those members only learn from them."""
 
     @property
     def members(self) -> list[Member]:
@@ -62,9 +64,9 @@ def _single(checkpoint: Checkpoint) -> Recipe:
 
 
 def _large() -> Recipe:
-    """Of selected evidence, the large encoder reads one view, and the base encoder all three."""
+    """Its reader is as good on a lone claim as three views would be, for less."""
     encoder, _, probe, _ = pairs = _pair_members("large ", LARGE, (2,))
-    return Recipe(pairs, [*_single(BASE).documents, encoder, probe], edited_weight=0.05)
+    return Recipe(pairs, [encoder, probe], edited_weight=0.05, judges_documents=False)
 
 
 RECIPES = {"small": _single(XSMALL), "base": _single(BASE), "large": _large()}
@@ -195,6 +197,8 @@ class Corpus:
     def fit(self, name: str, recipe: Recipe) -> Judge:
         every = np.ones(len(self.cases), bool)
         pair_members, pair_stack = self._fit_route(recipe, every, documents=False)
+        if not recipe.judges_documents:
+            return Judge(name, tuple(pair_members), pair_stack)
         members, stack = self._fit_route(recipe, every, documents=True)
         return Judge(name, tuple(Recipe(members, pair_members).members), pair_stack, stack)
 
