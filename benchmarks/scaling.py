@@ -61,7 +61,9 @@ def cluster(data: Path, scratch: Path) -> None:
         options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
         with LocalCluster(n_workers=workers, **options) as local:
             address = local.scheduler_address
-            times.append(command("predict", scratch / "in.jsonl", "--scheduler", address)[0])
+            times.append(
+                command("predict", scratch / "in.jsonl", "--scheduler", address, "-m", "base")[0]
+            )
         print(
             f"{workers} one-thread workers: {len(pairs) / times[-1]:.1f} pairs/s, a ratio of "
             f"{times[0] / times[-1]:.2f}"

@@ -52,7 +52,7 @@ def measure(port: int, pid: int, file: Path) -> None:
     extra = [judge(b)[1] - 1000 * timed(lambda b=b: library.judge(**b))[1] for b in bodies[:60]]
     print(f"A lone request: {np.median(extra):.1f} ms more than the library call")
 
-    predict = command("predict", file)[0]
+    predict = command("predict", file, "-m", "base")[0]
     with ThreadPoolExecutor(32) as clients:
         replies, seconds = timed(lambda: list(clients.map(judge, bodies)))
     rate = len(bodies) / seconds
@@ -88,7 +88,7 @@ def measure(port: int, pid: int, file: Path) -> None:
 
 if __name__ == "__main__":
     with subprocess.Popen(
-        [*COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True
+        [*COMMAND, "serve", "--port", "0", "-m", "base"], stderr=subprocess.PIPE, text=True
     ) as server:
         try:
             address = next(
