@@ -38,6 +38,12 @@ def entailed(row: Row) -> bool:
     return row["label"] == "entailment"
 
 
+def foreign_rows(data: Path, name: str) -> list[Row]:
+    """Less the few that are only punctuation, which is an error."""
+    rows = corpora.whole(data, name)
+    return [r for r in rows if language(r) != "en" and any(map(str.isalnum, r["hypothesis"]))]
+
+
 def sample(rows: list[Row], size: int, *, even: bool = False) -> list[Row]:
     """So many of each language; if ``even``, half of them entailed."""
     groups: dict[tuple[str, bool], list[Row]] = {}
@@ -73,8 +79,7 @@ def answers(data: Path, judge: entails.Judge, size: int) -> None:
 
 
 def memerag(data: Path, judge: entails.Judge, size: int) -> None:
-    rows = [row for row in corpora.whole(data, "memerag_dev") if language(row) != "en"]
-    two_way(judge, "memerag_dev", sample(rows, size, even=True))
+    two_way(judge, "memerag_dev", sample(foreign_rows(data, "memerag_dev"), size, even=True))
 
 
 def rte(data: Path, judge: entails.Judge, size: int) -> None:
@@ -83,7 +88,7 @@ def rte(data: Path, judge: entails.Judge, size: int) -> None:
 
 def xnli(data: Path, judge: entails.Judge, size: int) -> None:
     """The English rows are left out, as they go to an English model."""
-    rows = sample([r for r in corpora.whole(data, "xnli_dev") if language(r) != "en"], size)
+    rows = sample(foreign_rows(data, "xnli_dev"), size)
     ours = [getattr(verdict, "label", None) for verdict in judge.try_many(rows)]
     report("xnli_dev", rows, [a == row["label"] for a, row in zip(ours, rows, strict=True)])
     bare = {}
@@ -128,9 +133,8 @@ def buried(data: Path, judge: entails.Judge, size: int) -> None:
 def routing(data: Path, judge: entails.Judge, size: int) -> None:
     """How many rows of each set are taken for another language than English."""
     for path in sorted([*data.glob("*/*_dev*"), *data.glob("*/ragtruth*")]):
-        rows = corpora.whole(data, name := path.name.partition(".")[0])
-        if name.startswith(ABROAD):
-            rows = [row for row in rows if language(row) != "en"]
+        name = path.name.partition(".")[0]
+        rows = (foreign_rows if name.startswith(ABROAD) else corpora.whole)(data, name)
         rows, sent, indexed = random.Random(0).sample(rows, min(size, len(rows))), 0, {}
         for row in rows:
             text = row.get("sources", row.get("text"))
