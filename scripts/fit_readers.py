@@ -45,7 +45,7 @@ RECIPES = {
     "multilingual": Recipe(
         MULTILINGUAL,
         4,
-        Schedule(2.3, 1e-3, 1.5e-3),
+        Schedule(2, 1e-3, 1.5e-3),
         language_data.to_fit,
         language_data.to_calibrate,
     ),

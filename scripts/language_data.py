@@ -12,7 +12,7 @@ import reader_data
 from corpora import Row
 from reader_data import ANSWERS, CALIBRATE, FIT, evened, families, part
 
-ENGLISH_ROWS = 9999
+ENGLISH_ROWS = 750
 """Of about 4,300. Each thousand adds four minutes on one core."""
 _LABELLED_BY_PEOPLE = {"ragtruth_qa_train": 70, "factcheck_dev": 200, "rte2_dev": 200}
 _SENTENCES = "lfqa_dev"

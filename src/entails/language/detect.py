@@ -108,13 +108,15 @@ def _is_english(word: str) -> bool:
 @lru_cache(1 << 16)
 def _foreignness(token: str) -> float:
     """1 or more for a word that English lacks, -1 for one that it has, and 0 for a name, a number
-    or code. A word that may be part of a name, as "de" is, counts half."""
+    or code. A word that may be part of a name, as "de" and "Die" may, counts half."""
     if token[3:] and token[:3].isalpha() and token.istitle():
         return 0
     parts = _WITHIN.split(unicodedata.normalize("NFC", token).strip(_AROUND))
     if token.endswith('":') or not all(map(str.isalpha, parts)):
         return 0
-    if parts[0].lower() in _IN_NAMES and not parts[1:]:
+    first = parts[0].lower()
+    may_be_article = len(first) in (2, 3) and parts[0].istitle() and first not in STOP_WORDS
+    if (may_be_article or first in _IN_NAMES) and not parts[1:]:
         return 0.5
     words = [word for word in parts if word.islower() and word not in _SHARED]
     if not words or (parts[0][0].isupper() and len(parts[0]) > 2):
@@ -167,6 +169,10 @@ def _by_words(text: str) -> str | None:
             return second
     like_a_command = text.isascii() and text.islower()
     least = 0.85 if telling < 2 or like_a_command else 0.7 if telling < 3 else 0.5
+    if chance < least and as_english < 0.02 and not (english or like_a_command):
+        second, certainty = _second_look(text)
+        if second in READABLE and certainty >= (0.5 if second == language else 0.9):
+            return second
     return language if chance >= least and as_english < 0.1 else presumed
 
 
