@@ -23,6 +23,7 @@ from entails.training.reader.lessons import CLAIM_SHARE, TOKEN_SHARE, Lesson, Lo
 Tensor = Any
 
 _BATCH_TOKENS = 400
+_FEWEST_BATCHES = 30  # In an epoch, so that few rows still make enough steps.
 _WARM_UP = 40
 _SAVE_EVERY = 50
 _CLUE_GAIN = 4.0  # There are few clues beside a state's many numbers, so theirs move faster.
@@ -197,9 +198,10 @@ def _batches(lessons: Sequence[Lesson], schedule: Schedule) -> list[list[Lesson]
     chance, count = random.Random(schedule.seed), len(lessons)
     order = [x for _ in range(math.ceil(schedule.epochs)) for x in chance.sample(lessons, count)]
     batches: list[list[Lesson]] = []
-    size = _BATCH_TOKENS
+    tokens = sum(len(lesson.claim_of) for lesson in lessons)
+    size = most = min(_BATCH_TOKENS, tokens // _FEWEST_BATCHES)
     for lesson in order[: round(schedule.epochs * count)]:
-        if size + len(lesson.claim_of) / 2 >= _BATCH_TOKENS:
+        if size + len(lesson.claim_of) / 2 >= most:
             batches.append([])
             size = 0
         batches[-1].append(lesson)

@@ -11,7 +11,7 @@ from entails.members.reader import DOUBT, SHARPNESS, Reader
 from entails.training.reader.calibrating import Seen
 from entails.training.reader.lessons import TOKEN_SHARE, Flags
 
-_PENALTY = 20.0  # On each step away from the reader's own weights, which know more than few rows.
+_PENALTY = 2.0  # On each step away from the reader's own weights, which know more than few rows.
 _STEPS = 40
 
 

@@ -44,7 +44,7 @@ def _with_adapters(
 ) -> Reader:
     from entails.training.reader.adapting import Schedule, adapt
 
-    return adapt(reader, lessons, states, Schedule(3, 2e-4, 2e-4, seed), progress)
+    return adapt(reader, lessons, states, Schedule(3, 4e-4, 4e-4, seed), progress)
 
 
 def require_torch() -> None:
