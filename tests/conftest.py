@@ -107,6 +107,11 @@ def base():
     return entails.load("base")
 
 
+@pytest.fixture(scope="session")
+def large():
+    return entails.load("large")
+
+
 @pytest.fixture
 def labelled(tmp_path):
     return write_jsonl(tmp_path / "pairs.jsonl", made_up_rows(60))

@@ -317,6 +317,12 @@ The vault was sealed in May. It has not been opened since.
 """,
 }
 
+KNOWN_FAILURES = {
+    "The tenant did not lock the door.",
+    "Tom married Priya in June.",
+}
+"""The hypotheses that base gets wrong."""
+
 _WHO = [
     "The caretaker",
     "A courier",

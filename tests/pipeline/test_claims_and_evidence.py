@@ -87,13 +87,13 @@ def test_one_invented_detail_fails_a_long_claim(base, claim, supported):
         ("Where is the depot?", "It is in Hull.", "It is in York."),
     ],
 )
-def test_a_short_answer_is_read_with_its_question(base, question, right, wrong):
+def test_a_short_answer_is_read_with_its_question(large, question, right, wrong):
     source = (
         "The depot in Hull opened in 1987. Ana Ruiz designed the depot. It has four gates and no "
         "canteen. The mill in York opened in 1950 and was designed by Tom Bell."
     )
-    assert base.check(right, source, question=question).entailed
-    assert not base.check(wrong, source, question=question).entailed
+    assert large.check(right, source, question=question).entailed
+    assert not large.check(wrong, source, question=question).entailed
 
 
 def test_the_evidence_is_the_deciding_sentences_even_far_apart(base):

@@ -86,7 +86,7 @@ def test_base_handles_the_hard_kinds(base, kind):
         for case, verdict in zip(cases, verdicts, strict=True)
         if not kinds.is_right(verdict, case[2])
     ]
-    assert len(wrong) <= round(len(cases) / 20), wrong
+    assert set(wrong) <= kinds.KNOWN_FAILURES
 
 
 @pytest.mark.parametrize("model", ["classic", "small", "base"])

@@ -177,11 +177,13 @@ def test_a_damaged_or_newer_folder_is_refused(classic, tmp_path, file, change, m
     assert message in cli("judge", *PAIR, "-m", tmp_path / "judge", code=2).stderr
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_judge_saved_in_any_format_opens_and_scores_as_it_did(tmp_path, version):
     saved = Path(__file__).parents[1] / "data" / f"format-{version}"
     judge = entails.load(shutil.copytree(saved, tmp_path / "judge"))
-    scores = [verdict.score for verdict in judge.judge_many(made_up_rows(6, seed=2))]
+    rows = made_up_rows(6, seed=2)
+    rows += [row | {"text": [row["text"]]} for row in rows if judge.reader]
+    scores = [verdict.score for verdict in judge.judge_many(rows)]
     np.testing.assert_allclose(
         scores, json.loads(saved.with_suffix(".json").read_text()), atol=0.02
     )

@@ -160,8 +160,9 @@ def split_claims(
             found = [replace(claim, titles=above + claim.titles) for claim in found]
         if found and block in parents:
             title = found[-1].text
-            titles[block] = (*above, shortened(title, 160).rstrip(":"))[-3:]
-            is_title = block.kind is Kind.HEADING or title.endswith((":", "："))
+            is_title = block.kind is Kind.HEADING or title.endswith(":")
+            if is_title or (following and following.kind is not Kind.PROSE):
+                titles[block] = (*above, shortened(title, 160).rstrip(":"))[-3:]
             found[-1] = replace(found[-1], introduces=is_title and len(title) <= 160)
         claims += found
 

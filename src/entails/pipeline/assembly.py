@@ -64,15 +64,14 @@ class Assembler:
         return Opinion(member, label, round(float(answer[0]), _DIGITS), rounded)
 
     def opinions(self, scored: Scored) -> tuple[Opinion, ...]:
+        opinions = [
+            self.opinion(member.name, answer, dict(zip(member.feature_names, values, strict=True)))
+            for member, answer, values in scored.says
+        ]
         if reading := scored.reading:
             features = {"doubt": reading.doubt, "asserts nothing": reading.aside}
-            return (self.opinion("reader", reading.probabilities, features),)
-        return tuple(
-            self.opinion(
-                member.name, answer, dict(zip(member.feature_names, features, strict=True))
-            )
-            for member, answer, features in scored.says
-        )
+            opinions.append(self.opinion("reader", reading.probabilities, features))
+        return tuple(opinions)
 
     def evidence(self, scored: Scored, label: Label) -> tuple[Evidence, ...]:
         selection = scored.claim.selection
@@ -173,7 +172,7 @@ class Assembler:
     def calibrated(self, scores: Sequence[Scored]) -> list[Scored]:
         """The most doubted claim takes the whole answer's score, and no claim has less. So the
         answer passes exactly when every claim does, at any threshold."""
-        doubts = [each.reading.doubt for each in scores if each.reading]
+        doubts = [each.reading.doubt for each in scores if each.reading and not each.says]
         if not (doubts and self.plan.sources.documents):
             return list(scores)
         whole, worst = self.calibration.of_answer(doubts), int(np.argmax(doubts))

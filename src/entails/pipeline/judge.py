@@ -97,15 +97,17 @@ class Judge:
         planner = Planner(hypothesis, sources, question, False, self.citations)
         claims, asides = planner.split(most_claims)
         judge, planner = self._routed(planner, claims)
-        if (
-            judge.reader
-            and one_text
-            and not (question or asides or claims[1:] or claims[0].citations)
-        ):
+        if not judge.reader:
+            return planner.plan(claims, asides)
+        lone = not (question or asides or claims[1:] or claims[0].citations)
+        if lone and one_text:
             plan = planner.plan(claims, asides)
             if judge.document_combiner or not plan.claims[0].case.narrower:
                 return plan
-        return (replace(planner, read=True) if judge.reader else planner).plan(claims, asides)
+        plan = replace(planner, read=True).plan(claims, asides)
+        if lone and judge.document_combiner and sources.documents:
+            return replace(plan, runs=[replace(run, with_members=True) for run in plan.runs])
+        return plan
 
     def _for_foreign(self) -> "Judge":
         if self.hands_over and self.multilingual and self.neural:

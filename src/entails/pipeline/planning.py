@@ -59,6 +59,8 @@ class Run:
     window: Window | None = None
     foreign: bool = False
     """Whether its answer or its sources are not English."""
+    with_members: bool = False
+    """Whether the members judge its one claim too, beside the reader."""
 
     @property
     def size(self) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from entails.core.labels import Matrix
+from entails.core.labels import Matrix, from_log_odds, log_odds
 from entails.core.pairs import Case
 from entails.ensemble.panel import Panel
 from entails.members.protocol import Member
@@ -29,6 +29,14 @@ class Scored:
     cited_alone: "Scored | None" = None
 
 
+def _together(read: Scored, judged: Scored) -> Scored:
+    """The mean of the reader's log-odds and the members', who cannot follow arithmetic."""
+    if not read.reading or read.reading.working:
+        return read
+    odds = log_odds(np.array([read.probabilities, judged.probabilities])).mean(0, keepdims=True)
+    return replace(read, probabilities=from_log_odds(odds)[0], says=judged.says)
+
+
 @dataclass(frozen=True)
 class Scorer:
     members: Sequence[Member]
@@ -47,7 +55,9 @@ class Scorer:
     def _first_scores(self, runs: Sequence[Run]) -> list[Scored]:
         windows = [run.window for run in runs if run.window]
         readings = (r for each in (self.reader.read(windows) if self.reader else ()) for r in each)
-        unread = [run.claims[0] for run in runs if not run.window and run.sources.documents]
+        unread = [
+            r.claims[0] for r in runs if r.with_members or (r.sources.documents and not r.window)
+        ]
         judged = iter(self._by_members([(claim, claim.case) for claim in unread]))
         scores = []
         for run in runs:
@@ -55,10 +65,11 @@ class Scorer:
                 reading = next(readings) if run.window else None
                 if not run.sources.documents:
                     scores.append(Scored(claim, np.array([0.0, 1, 0]), reading))
+                elif reading:
+                    read = Scored(claim, reading.probabilities, reading)
+                    scores.append(_together(read, next(judged)) if run.with_members else read)
                 else:
-                    scores.append(
-                        Scored(claim, reading.probabilities, reading) if reading else next(judged)
-                    )
+                    scores.append(next(judged))
         return scores
 
     def score(self, runs: Sequence[Run]) -> list[Scored]:
