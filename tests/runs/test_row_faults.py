@@ -18,14 +18,14 @@ import sys
 from entails.cli.main import main
 from entails.pipeline.judge import Judge
 
-word, verdicts = sys.argv.pop(1), Judge.verdicts
+word, score = sys.argv.pop(1), Judge.score
 
-def faulty(self, plans, **options):
-    if any(word in plan.hypothesis for plan, _ in plans):
+def faulty(self, runs):
+    if any(word in claim.case.hypothesis for run in runs for claim in run.claims):
         raise BaseException("a panic")
-    return verdicts(self, plans, **options)
+    return score(self, runs)
 
-Judge.verdicts = faulty
+Judge.score = faulty
 main()
 """
 

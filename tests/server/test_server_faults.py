@@ -8,7 +8,6 @@ from conftest import made_up_rows
 from entails.core.verdict import Claim, Verdict
 from entails.evidence.index import Sources
 from entails.pipeline.judge import Judge
-from entails.server import batching
 from entails.server.app import create_app
 
 
@@ -21,7 +20,7 @@ def talk(judge, conversation):
     return asyncio.run(run())
 
 
-@pytest.mark.parametrize("stage", [(Judge, "verdicts"), (batching, "plan")])
+@pytest.mark.parametrize("stage", [(Judge, "score"), (Judge, "plan")])
 def test_a_fault_reaches_only_its_own_request(classic, monkeypatch, stage):
     rows = [{name: row[name] for name in ("text", "hypothesis")} for row in made_up_rows(12)]
     expected = [verdict.score for verdict in classic.judge_many(rows)]

@@ -107,7 +107,9 @@ CELL = st.text("ab ,;\t\"\n\r'é", max_size=8).map("x{}y".format)
 
 @given(st.lists(st.tuples(CELL, CELL), min_size=1, max_size=4), st.sampled_from(",;\t"))
 def test_whatever_csv_writes_is_read_back(tmp_path_factory, rows, separator):
-    assume(separator != "\t" or not all(mark in repr(rows) for mark in ("\\t", "\\n")))
+    # In TSV, a quoted cell with a tab and a line break looks like two rows with stray quotes.
+    cells = "".join(cell for row in rows for cell in row)
+    assume(separator != "\t" or "\t" not in cells or not {"\n", "\r"} & set(cells))
     path = tmp_path_factory.getbasetemp() / "round.csv"
     path.write_bytes(table([("text", "hypothesis"), *rows], delimiter=separator).encode())
     assert [(p.text, p.hypothesis) for p in entails.read_pairs(path)] == rows

@@ -1,7 +1,7 @@
 """What a reader takes in at once: a run of claims, their question, and their evidence."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
@@ -21,6 +21,7 @@ ANSWER_WORDS = 200
 QUESTION_WORDS = 150
 _LEAST_EVIDENCE, _MOST_EVIDENCE = 300, 520
 _MOST_FOREIGN = 380  # Other languages take more tokens for each word.
+_BRIEF = 4  # Words.
 _LEAD = 300  # Characters.
 
 
@@ -96,6 +97,12 @@ def _question(question: str, claims: str) -> str:
     return text_of(asked, _gather(asked, [ending, select(asked, claims)], claims, QUESTION_WORDS))
 
 
+def _is_extract(text: str, evidence: Iterable[Passage]) -> bool:
+    """A few words out of the evidence, such as "1987". Only their question makes them a claim."""
+    stems = set(terms(text)) if len(text.split()) <= _BRIEF else None
+    return bool(stems and stems <= {stem for passage in evidence for stem in terms(passage.text)})
+
+
 def window(
     answer: str,
     claims: Sequence[Assertion],
@@ -117,6 +124,8 @@ def window(
     if before:
         titles = [title for title in claims[0].titles if title != before.text.rstrip(":")]
         lead = ": ".join([*titles[-2:], shortened(before.text, _LEAD)])
+    elif not foreign and _is_extract(text, (sources.passages[i] for i in picks)):
+        lead = shortened(asked, _LEAD)
     seen = Window(answer, tuple(claims), tuple(sources.passages[i] for i in picks), asked, lead)
     if foreign:
         return replace(seen, language=foreign.language, source_languages=foreign.languages(sources))

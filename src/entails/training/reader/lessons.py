@@ -82,6 +82,8 @@ def lesson(pair: Pair, encoder: Encoder, weight: float = 1.0) -> Lesson | None:
     claim_of = np.concatenate(
         [np.where(p.claim_of < 0, -1, p.claim_of + n) for p, n in zip(pages, firsts, strict=False)]
     )
+    if (claim_of < 0).all():
+        return None
     spans = np.concatenate([each.spans for each in pages])
     entailed = pair.label is Label.ENTAILMENT
     wrong = _within(spans, () if entailed else pair.spans or ()) & (claim_of >= 0)
