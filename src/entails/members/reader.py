@@ -1,7 +1,7 @@
 """The reader: it takes in question, evidence and answer at once, and doubts single words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ DOUBT, CONTRADICTION, ASIDE = range(3)
 """The heads: log-odds that a token is unsupported; if so, contradicted; and asserts nothing."""
 SHARPNESS = 2.0
 """A claim's doubt is a soft maximum of its tokens': log-sum-exp at this inverse temperature."""
+_BREAKING_OFF = 0.35
 
 
 def soft_maximum(doubts: Matrix) -> float:
@@ -35,6 +36,11 @@ class Calibration:
     """What an answer's doubt gains with the logarithm of its number of claims."""
     word: float = 0.0
     """The doubt from which a word of a failing claim is marked."""
+
+    def unfinished(self) -> "Calibration":
+        """For an answer that breaks off after the claim, which raises the claim's doubt."""
+        slope, bias = self.answer
+        return replace(self, answer=(slope, bias - slope * _BREAKING_OFF))
 
     def of_answer(self, doubts: Sequence[float]) -> float:
         """The probability that all these claims are supported."""

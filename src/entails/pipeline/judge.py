@@ -221,10 +221,13 @@ class Judge:
             judge, planner = self._routed(planner, claims)
             return replace(planner, read=bool(judge.reader))
 
+        reader = self.reader
+        lenient = reader and replace(reader, calibration=reader.calibration.unfinished())
+        judge = replace(self, reader=lenient)
         return Stream(
             partial(Planner, sources=indexed(sources), question=question, citations=self.citations),
             routed,
-            lambda plan: self.verdict(plan, self.score(plan.runs), explain=explain),
+            lambda plan: judge.verdict(plan, self.score(plan.runs), explain=explain),
         )
 
     def check_stream(

@@ -69,20 +69,28 @@ class Stream:
     def _claims(self, text: str, *, finished: bool) -> Iterator[Claim]:
         planner = self._planner(text)
         assertions, _ = planner.split()
-        for at, assertion in enumerate(assertions if finished else assertions[:-1]):
+        complete = assertions if finished else assertions[:-1]
+        for at, assertion in enumerate(complete):
+            # "That is $40, made up of:" is read with what it introduces.
+            end = at + 1 + (assertion.introduces or assertion.text.endswith(":"))
+            if end > len(complete) and not finished:
+                break
             if assertion.start >= self._judged:
-                yield from self._last_of(planner, assertions[: at + 1])
+                yield from self._one_of(planner, complete[:end], assertion)
                 self._judged = assertion.end
                 self._watch *= bool(_MAY_END.search(text, assertions[-1].start, len(text) - 1))
         self._forget()
 
-    def _last_of(self, planner: Planner, assertions: Sequence[Assertion]) -> Iterator[Claim]:
+    def _one_of(
+        self, planner: Planner, assertions: Sequence[Assertion], wanted: Assertion
+    ) -> Iterator[Claim]:
         planner = self._routed(planner, assertions)
-        first = last_run(assertions) if planner.read else len(assertions) - 1
-        # The earlier claims' citations have been checked.
-        earlier = [replace(each, citations=()) for each in assertions[:-1]]
-        for claim in self._judge(planner.plan([*earlier, assertions[-1]], (), first)).claims:
-            if claim.start == assertions[-1].start:
+        # The others' citations are checked in their own turn.
+        given = [each if each is wanted else replace(each, citations=()) for each in assertions]
+        at = len(assertions) - 1 - (assertions[-1] is not wanted)
+        first = min(last_run(assertions), at) if planner.read else at
+        for claim in self._judge(planner.plan(given, (), first)).claims:
+            if claim.start == wanted.start:
                 yield _shifted(claim, self._dropped)
 
     def _forget(self) -> None:
