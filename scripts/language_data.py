@@ -12,8 +12,6 @@ import reader_data
 from corpora import Row
 from reader_data import ANSWERS, CALIBRATE, FIT, evened, families, part
 
-ENGLISH_ROWS = 750
-"""Of about 4,300. Each thousand adds four minutes on one core."""
 _LABELLED_BY_PEOPLE = {"ragtruth_qa_train": 70, "factcheck_dev": 200, "rte2_dev": 200}
 _SENTENCES = "lfqa_dev"
 
@@ -57,7 +55,7 @@ def to_fit(data: Path) -> list[tuple[Row, float]]:
     """Each row with its weight."""
     abroad, _ = _dealt(data, "languages_train", 6)
     rows = reader_data.answers(abroad, random.Random(0), every_twin=True)
-    return [(row, 1.0) for row in rows] + _english(data)[:ENGLISH_ROWS]
+    return [(row, 1.0) for row in rows] + _english(data)
 
 
 def to_calibrate(data: Path) -> list[Row]:
