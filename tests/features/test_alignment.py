@@ -81,7 +81,9 @@ def test_any_words_align_within_bounds(text, claim):
     found = align(text, claim)
     assert all(0 <= strength <= 1 for strength in found.strengths)
     assert all(0 <= place < len(found.text.tokens) for place in found.places.values())
-    assert all(0 <= value < 5 for value in features(f"It {text}", f"It {claim}").values())
+    # "The" keeps a jumble of short words from being refused as another language.
+    values = features(f"The {text} of the", f"The {claim} of the").values()
+    assert all(0 <= value < 5 for value in values)
 
 
 @given(SENTENCES)

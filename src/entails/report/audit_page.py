@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import json
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from entails.documents.document import Document
@@ -35,16 +36,17 @@ def _entry(row: AuditedRow) -> dict[str, Any]:
     }
 
 
+def _details(row: AuditedRow) -> dict[str, object]:
+    """A source keeps its name, so that an exported review's citations still find it."""
+    documents = [Document(text, name) for text, name in zip_longest(row.sources, row.files)]
+    return {
+        "view": check_view(row.verdict, row.answer, documents, row.question),
+        "sources": [{"text": d.text, "name": d.file} if d.file else d.text for d in documents],
+    }
+
+
 def _packed(rows: Sequence[AuditedRow]) -> str:
-    details = [
-        {
-            "view": check_view(
-                row.verdict, row.answer, list(map(Document, row.sources)), row.question
-            ),
-            "sources": row.sources,
-        }
-        for row in rows
-    ]
+    details = list(map(_details, rows))
     return base64.b64encode(gzip.compress(json.dumps(details).encode(), 5, mtime=0)).decode()
 
 
