@@ -89,8 +89,10 @@ def _gather(
 
 def _question(question: str, claims: str) -> str:
     """Of a long one, such as a whole conversation: its end, and what bears on the claims."""
-    if size_in_words(question := tidy(question)) <= QUESTION_WORDS or not terms(question):
-        return question if terms(question) else shortened(question, 600)
+    if not terms(question := tidy(question)):
+        return shortened(question, 600)
+    if size_in_words(question) <= QUESTION_WORDS:
+        return question
     asked = Sources(question)
     last = len(asked.passages) - 1
     ending = Selection(((last,),), (last,))

@@ -13,6 +13,7 @@ from entails.members.reader import Reader, Reading
 from entails.pipeline.planning import PlannedClaim, Run
 
 _WORTH_CITING = 0.05  # A claim with a lower score fails whatever it cites.
+_UNSUPPORTED = np.array([0.0, 1, 0])
 
 Say = tuple[Member, Matrix, Matrix]
 """A member, its answer and its features."""
@@ -30,9 +31,7 @@ class Scored:
 
 
 def _together(read: Scored, judged: Scored) -> Scored:
-    """The mean of the reader's log-odds and the members', who cannot follow arithmetic."""
-    if not read.reading or read.reading.working:
-        return read
+    """The mean of the reader's log-odds and the members'."""
     odds = log_odds(np.array([read.probabilities, judged.probabilities])).mean(0, keepdims=True)
     return replace(read, probabilities=from_log_odds(odds)[0], says=judged.says)
 
@@ -55,21 +54,20 @@ class Scorer:
     def _first_scores(self, runs: Sequence[Run]) -> list[Scored]:
         windows = [run.window for run in runs if run.window]
         readings = (r for each in (self.reader.read(windows) if self.reader else ()) for r in each)
-        unread = [
-            r.claims[0] for r in runs if r.with_members or (r.sources.documents and not r.window)
-        ]
-        judged = iter(self._by_members([(claim, claim.case) for claim in unread]))
-        scores = []
+        scores: list[Scored] = []
+        for_members = []
         for run in runs:
             for claim in run.claims:
                 reading = next(readings) if run.window else None
-                if not run.sources.documents:
-                    scores.append(Scored(claim, np.array([0.0, 1, 0]), reading))
-                elif reading:
-                    read = Scored(claim, reading.probabilities, reading)
-                    scores.append(_together(read, next(judged)) if run.with_members else read)
-                else:
-                    scores.append(next(judged))
+                # The members cannot follow arithmetic.
+                joins = run.with_members and not (reading and reading.working)
+                if run.sources.documents and (joins or not reading):
+                    for_members.append(len(scores))
+                read = reading.probabilities if reading and run.sources.documents else _UNSUPPORTED
+                scores.append(Scored(claim, read, reading))
+        judged = self._by_members([(scores[at].claim, scores[at].claim.case) for at in for_members])
+        for at, own in zip(for_members, judged, strict=True):
+            scores[at] = _together(scores[at], own) if scores[at].reading else own
         return scores
 
     def score(self, runs: Sequence[Run]) -> list[Scored]:
