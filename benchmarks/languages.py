@@ -24,6 +24,7 @@ from entails.encoder.checkpoints import MULTILINGUAL
 from entails.encoder.runner import Runtime, shared_encoder
 from entails.evaluation.scores import interval
 from entails.evidence.index import Sources
+from entails.members.page import page
 from entails.pipeline.planning import Planner
 from entails.pipeline.routing import foreign_part
 
@@ -159,7 +160,8 @@ def speed(data: Path, judge: entails.Judge, size: int) -> None:
         list(model.judge_many(rows))
         seconds = time.process_time() - started
         windows = [run.window for plan, _ in model.plans(rows) for run in plan.runs]
-        tokens = sum(len(model.reader.page(window).tokens.ids) for window in windows)
+        tokenizer = model.reader.encoder.backend.tokenizer
+        tokens = sum(len(page(window, tokenizer).tokens.ids) for window in windows)
         print(f"{name}: {tokens / seconds:.0f} tokens a second, {tokens / len(rows):.0f} an answer")
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import safetensors.numpy
 
 from entails.encoder.cache import RECIPE, cache_root, graph_name
-from entails.encoder.checkpoints import Checkpoint
 from entails.encoder.outputs import Output
 from entails.encoder.runner import Encoder
 from entails.encoder.tokens import Tokens
@@ -18,14 +17,11 @@ from entails.training.reader.lessons import LowerStates
 Outputs = dict[Tokens, Output]
 
 
-def fits_folder(checkpoint: Checkpoint) -> Path:
-    return cache_root() / "fits" / graph_name(checkpoint, "int8")
-
-
 def keep_lower_states(reader: Reader) -> None:
-    """From now on, the reader looks up what the frozen layers make of a window before it asks."""
-    states = LowerStates(reader.encoder, fits_folder(reader.checkpoint))
-    reader.encoder.graphs.reading_states = states.of  # type: ignore[method-assign]
+    """From now on, the reader looks up what its lower layers make of a window before it asks."""
+    name = f"{graph_name(reader.checkpoint, 'int8')}-{reader.lower.identity}"
+    states = LowerStates(reader, cache_root() / "states" / name)
+    reader.layers.lower_states = states.of  # type: ignore[method-assign]
 
 
 def keep_outputs(path: Path | None = None) -> None:

@@ -1,6 +1,10 @@
 """Read the model-written, model-labelled scenes of scripts/scenes into labelled rows.
 
 Usage: python scripts/scenes.py [FILE...]   checks the files' marks, and counts their answers.
+
+A scene begins "=== name". Its parts begin "--- source", "--- question" (of the next answer) and
+"--- answer". In an answer, ⟦right¦wrong⟧ plants one error, and ⟪words⟫ assert nothing. A file that
+is not in English has its language in its name, as in europe_de_1.txt. All of it is fiction.
 """
 
 import re
@@ -12,6 +16,12 @@ FOLDER = Path(__file__).with_suffix("")
 _MARK = re.compile("(⟦[^⟦⟧⟪⟫¦]*¦[^⟦⟧⟪⟫¦]*⟧|⟪[^⟦⟧⟪⟫¦]*⟫)")
 
 
+def _beside(text: str, at: int) -> list[int]:
+    """Where words were left out, the next word is marked; at a clause's end, the one before."""
+    found = re.compile(r"[ *]*\w{1,12}").match(text, at) or re.search(r"\w{1,12}\W*$", text[:at])
+    return list(found.span()) if found else [0, len(text)]
+
+
 def _row(written: str, wrong: int | None) -> dict[str, Any]:
     """The answer with one of its errors, or with none."""
     text, errors, spans, asides = "", 0, [], []
@@ -21,9 +31,10 @@ def _row(written: str, wrong: int | None) -> dict[str, Any]:
             marked = spans if errors == wrong else None
             piece, errors = piece[1:-1].split("¦")[errors == wrong], errors + 1
         piece = piece.strip("⟪⟫")
-        if marked is not None and piece.strip():
+        if marked is not None:
             marked.append([len(text) + len(piece) - len(piece.lstrip()), len(text + piece)])
         text += piece
+    spans = [span if span[0] < span[1] else _beside(text, span[0]) for span in spans]
     label = "entailment" if wrong is None else "not_entailment"
     return {"hypothesis": text, "spans": spans, "asides": asides, "label": label}
 
@@ -48,6 +59,12 @@ def read(path: Path) -> list[dict[str, Any]]:
                     rows.append({"id": f"{doc}-{number}-{n}"} | given | _row(text, wrong))
                 question = ""
     return rows
+
+
+def every(*, english: bool) -> list[dict[str, Any]]:
+    files = sorted(FOLDER.glob("*.txt"))
+    wanted = (f for f in files if (f.stem.split("_")[1:-1] in ([], ["en"])) == english)
+    return [row for file in wanted for row in read(file)]
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Write a DeBERTa-v3 classifier as ONNX graphs, straight from its weights.
 
-The lower layers are one graph. Above it comes either the checkpoint's own upper layers, or a
-reader's. Each takes a batch of equally long sequences, so it has no padding and no mask, and a
-sequence's result does not depend on its neighbours.
+The lower layers are one graph and the upper ones another, for the checkpoint and for each reader.
+Each takes a batch of equally long sequences, so it has no padding and no mask, and a sequence's
+result does not depend on its neighbours.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -231,12 +231,22 @@ def _writing(
     graph.save(path, inputs, model.outputs)
 
 
-def write_lower(path: Path, config: Mapping[str, Any], weights: Weights, *, int8: bool) -> None:
-    """From the tokens' embeddings to their ``states`` above the layers that are never adapted."""
+def write_lower(
+    path: Path,
+    config: Mapping[str, Any],
+    weights: Weights,
+    changes: Weights | None = None,
+    *,
+    int8: bool,
+) -> None:
+    """From the tokens' embeddings to their ``states`` above the lower layers.
+
+    ``changes`` gives what a reader's adapters add to each projection.
+    """
     with _writing(path, config, weights, int8) as model:
         rows = model.normalise(model.rows, "deberta.embeddings.LayerNorm")
         for number in range(lower_depth(model.depth)):
-            rows = model.layer(number, rows, rows)
+            rows = model.layer(number, rows, rows, changes=changes)
         model.outputs["states"] = rows
 
 
@@ -267,8 +277,6 @@ def write_adapted(
 ) -> None:
     """A reader's upper layers, for one input. Its ``tokens`` go on up, and attend to each other and
     to the ``evidence`` as the lower layers left it. ``states`` is the mean of the layers' outputs.
-
-    ``changes`` gives what the adapters add to each projection.
     """
     with _writing(path, config, weights, int8, "evidence") as model:
         g, states = model.g, [model.rows]

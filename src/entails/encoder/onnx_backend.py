@@ -114,15 +114,14 @@ class OnnxBackend:
     def _placed(self, batch: Sequence[Tokens]) -> dict[str, NDArray[Any]]:
         return as_inputs(self.positions.in_a_row(len(batch[0].ids)), len(batch))
 
-    def _lower_states(self, batch: Sequence[Tokens], threads: int) -> States:
+    def embedded(self, batch: Sequence[Tokens]) -> States:
         """By input and token. The inputs are equally long."""
-        tokens = np.asarray(self._embeddings[np.array([each.ids for each in batch])], np.float32)
+        return np.asarray(self._embeddings[np.array([each.ids for each in batch])], np.float32)
+
+    def _lower_states(self, batch: Sequence[Tokens], threads: int) -> States:
+        tokens = self.embedded(batch)
         [states] = self._lower.run({"tokens": tokens} | self._placed(batch), threads)
         return states.reshape(tokens.shape)
-
-    def reading_states(self, tokens: Tokens, threads: int) -> NDArray[np.float16]:
-        """A reader's input. Fitting keeps it on disk, so judging sees the same rounding."""
-        return np.asarray(self._lower_states([tokens], threads)[0], np.float16)
 
     def run(self, batches: list[list[Tokens]]) -> list[list[Output]]:
         """The inputs of a batch are equally long."""

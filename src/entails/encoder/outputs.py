@@ -40,5 +40,5 @@ def late_layers(depth: int) -> list[int]:
 
 
 def lower_depth(depth: int) -> int:
-    """How many layers the checkpoint's own classifier and every reader have in common."""
+    """How many layers a reader's evidence goes through. Saved readers depend on it."""
     return depth * 3 // 4 if depth > 12 else depth * 2 // 3

@@ -19,7 +19,7 @@ from entails.language.writing import size_in_words
 
 ANSWER_WORDS = 200
 QUESTION_WORDS = 150
-_LEAST_EVIDENCE, _MOST_EVIDENCE = 300, 520
+_LEAST_EVIDENCE, _MOST_EVIDENCE = 380, 520
 _MOST_FOREIGN = 380  # Other languages take more tokens for each word.
 _BRIEF = 4  # Words.
 _LEAD = 300  # Characters.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,9 @@ from entails.encoder.checkpoints import Checkpoint
 from entails.encoder.runner import Encoder, Runtime, shared_encoder
 from entails.evidence.windows import Window
 from entails.members.page import Page, page
+
+if TYPE_CHECKING:
+    from entails.encoder.reading import Layers
 
 DOUBT, CONTRADICTION, ASIDE = range(3)
 """The heads: log-odds that a token is unsupported; if so, contradicted; and asserts nothing."""
@@ -70,25 +73,33 @@ class Reading(NamedTuple):
 class Reader:
     checkpoint: Checkpoint
     adapters: Adapters
+    """Of the upper layers."""
     inlet: NDArray[Any]
-    """Adds each token's clues to its state, below the adapted layers."""
+    """Adds each token's clues to its state, below the upper layers."""
     heads: NDArray[Any]
     """A column for each head, over a token's state, its clues and a constant."""
     calibration: Calibration = Calibration()
+    lower: Adapters = field(default_factory=Adapters)
     runtime: Runtime = field(default_factory=Runtime, metadata={"saved": False})
 
     @cached_property
     def encoder(self) -> Encoder:
         return shared_encoder(self.checkpoint, self.runtime)
 
-    def page(self, window: Window) -> Page:
-        return page(window, self.encoder.graphs.tokenizer)
+    @cached_property
+    def layers(self) -> "Layers":
+        from entails.encoder.reading import layers
+
+        return layers(self.encoder, self.lower, self.adapters)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "layers"}
 
     def features(self, page: Page, lower: NDArray[Any], threads: int) -> NDArray[np.float32]:
         """What the heads see of each rising token, given all the states from the lower layers."""
         up = rising(len(lower), page.tokens.hypothesis_start)
         tokens = lower[up] + page.clues @ self.inlet.astype(np.float32)
-        states = self.adapters.run(self.encoder, lower[~up], tokens, threads)
+        states = self.layers.upper_states(lower[~up], tokens, threads)
         return np.hstack([states, page.clues, np.ones((len(states), 1), np.float32)])
 
     def readings(self, page: Page, features: NDArray[Any]) -> list[Reading]:
@@ -112,11 +123,12 @@ class Reader:
         """For each window, a reading of each claim."""
         from entails.encoder.onnx_backend import spread
 
+        # Even with nothing to read: a cache that is copied to another machine must have them.
+        tokenizer, layers = self.encoder.backend.tokenizer, self.layers
+
         def read_one(window: Window, threads: int) -> list[Reading]:
-            laid = self.page(window)
-            lower = self.encoder.graphs.reading_states(laid.tokens, threads)
+            laid = page(window, tokenizer)
+            lower = layers.lower_states(laid.tokens, threads)
             return self.readings(laid, self.features(laid, lower, threads))
 
-        # Even with nothing to read: a cache that is copied to another machine must have it.
-        self.adapters.graph(self.encoder)
         return spread(read_one, windows, self.runtime.cores)

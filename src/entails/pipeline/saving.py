@@ -27,11 +27,12 @@ from entails.members.probe import ProbeMember
 from entails.members.protocol import Member
 from entails.members.reader import Calibration, Reader
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST, WEIGHTS = "judge.json", "weights.safetensors"
 
 # These names and their fields are the format. Changing one needs a new version and a migration.
-# Format 2 is format 3 without a Reader, and format 1 is format 2 without ProbeMember.
+# Format 3 is format 4 without a Reader's lower adapters, format 2 is that without a Reader, and
+# format 1 is that without ProbeMember.
 PARTS: dict[str, type] = {
     kind.__name__: kind
     for kind in (

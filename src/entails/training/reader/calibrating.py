@@ -1,7 +1,6 @@
 """Turn a reader's doubts into probabilities, on answers that it has not learned from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,16 +14,19 @@ from entails.members.reader import DOUBT, Calibration, Reader, soft_maximum
 from entails.training.reader.lessons import Lesson, LowerStates
 
 
+def claim_doubts(lesson: Lesson, tokens: Matrix) -> list[float]:
+    return [soft_maximum(tokens[own]) for own in lesson.belongs]
+
+
 class Seen(NamedTuple):
     """A lesson, with what the heads see of each of its tokens."""
 
     lesson: Lesson
     features: NDArray[Any]
 
-    def doubts(self, heads: Matrix) -> tuple[Matrix, Matrix]:
-        """Of each token, and of each claim."""
-        tokens = np.asarray(self.features @ heads[:, DOUBT].astype(np.float32), float)
-        return tokens, np.array([soft_maximum(tokens[own]) for own in self.lesson.belongs])
+    def doubts(self, heads: Matrix) -> Matrix:
+        """Of each token."""
+        return np.asarray(self.features @ heads[:, DOUBT].astype(np.float32), float)
 
 
 def see(reader: Reader, lessons: Sequence[Lesson], states: LowerStates) -> list[Seen]:
@@ -32,7 +34,7 @@ def see(reader: Reader, lessons: Sequence[Lesson], states: LowerStates) -> list[
         parts = [reader.features(p, states.of(p.tokens, threads), threads) for p in lesson.pages]
         return Seen(lesson, np.concatenate(parts, dtype=np.float16))
 
-    reader.adapters.graph(reader.encoder)
+    reader.read([])  # Its graphs are built once, before the threads need them.
     return spread(one, lessons, reader.runtime.cores)
 
 
@@ -44,25 +46,22 @@ def _logistic(columns: Sequence[Sequence[float]], wrong: Sequence[bool]) -> list
     return [*slopes.tolist(), float(scorer.bias - slopes @ scorer.mean)]
 
 
-def calibrated(reader: Reader, seen: Sequence[Seen]) -> Reader:
+def calibration(lessons: Sequence[Lesson], token_doubts: Sequence[Matrix]) -> Calibration:
     """The word threshold is the one with the best F1 over the tokens of doubted claims."""
     answers, claims, words, wrong = [], [], [], []
     failing: list[bool] = []
-    for each in seen:
-        tokens, doubts = each.doubts(reader.heads)
+    for lesson, tokens in zip(lessons, token_doubts, strict=True):
+        doubts = np.array(claim_doubts(lesson, tokens))
         answers.append((soft_maximum(doubts), np.log(len(doubts))))
-        if (known := each.lesson.wrong) is not None:
-            belongs = each.lesson.belongs
+        if (known := lesson.wrong) is not None:
+            belongs = lesson.belongs
             claims += doubts.tolist()
             failing += [bool((own & known).any()) for own in belongs]
             words += np.where(belongs[doubts > 0].any(0), tokens, -np.inf).tolist()
             wrong += known.tolist()
-    slope, length, bias = _logistic(answers, [not each.lesson.entailed for each in seen])
+    slope, length, bias = _logistic(answers, [not lesson.entailed for lesson in lessons])
     claim_slope, claim_bias = _logistic([[doubt] for doubt in claims], failing)
     options = np.arange(-3, 1.1, 0.25)
     marked = np.array(words) >= options[:, None]
     word = options[np.argmax((marked & wrong).sum(1) / (marked.sum(1) + sum(wrong)))]
-    return replace(
-        reader,
-        calibration=Calibration((claim_slope, claim_bias), (slope, bias), length, float(word)),
-    )
+    return Calibration((claim_slope, claim_bias), (slope, bias), length, float(word))

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from entails.encoder.runner import Encoder
 from entails.encoder.tokens import Tokens
 from entails.evidence.index import Sources
 from entails.members.page import Page, page
+from entails.members.reader import Reader
 from entails.pipeline.planning import Planner
 from entails.pipeline.routing import abroad, foreign_part
 
@@ -23,6 +24,7 @@ Flags = NDArray[np.bool_]
 
 TOKEN_SHARE, CLAIM_SHARE = 1 / 25, 0.5
 """What each token and each claim count for in the loss."""
+_SURE = -12.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Lesson:
     """None if the answer is known to be wrong, but not where."""
     aside: Flags | None
     weight: float = 1.0
+    taught: NDArray[np.float32] | None = None
+    """A better reader's doubts. With these, an answer needs no label."""
 
     @property
     def entailed(self) -> bool:
@@ -48,11 +52,13 @@ class Lesson:
         return np.asarray(self.claim_of == np.unique(self.claim_of[self.claim_of >= 0])[:, None])
 
     @property
+    def spans(self) -> NDArray[np.int64]:
+        return np.concatenate([each.spans for each in self.pages])
+
+    @property
     def placed(self) -> Flags:
         """The tokens that stand for words of a claim in the answer itself."""
-        return (np.concatenate([each.spans[:, 1] for each in self.pages]) > 0) & (
-            self.claim_of >= 0
-        )
+        return (self.spans[:, 1] > 0) & (self.claim_of >= 0)
 
     @property
     def contradicted(self) -> bool | None:
@@ -75,7 +81,7 @@ def lesson(pair: Pair, encoder: Encoder, weight: float = 1.0) -> Lesson | None:
     if encoder.multilingual:
         planner = abroad(planner, claims, foreign_part(planner, claims), encoder.runtime)
     windows = [run.window for run in planner.plan(claims, asides).runs if run.window]
-    pages = tuple(page(window, encoder.graphs.tokenizer) for window in windows)
+    pages = tuple(page(window, encoder.backend.tokenizer) for window in windows)
     if not pages:
         return None
     firsts = np.cumsum([0, *(len(window.claims) for window in windows)])
@@ -91,12 +97,20 @@ def lesson(pair: Pair, encoder: Encoder, weight: float = 1.0) -> Lesson | None:
     return Lesson(pair, pages, claim_of, wrong if entailed or wrong.any() else None, aside, weight)
 
 
-class LowerStates:
-    """The states that the frozen layers give each page, kept in a folder: they are the slow part
-    of a fit, and too large for memory."""
+def taught_by(own: Lesson, teachers: Lesson, doubts: NDArray[np.float32]) -> Lesson:
+    """With a teacher's doubts on the same answer, which it may have cut into other tokens."""
+    placed = teachers.placed
+    (starts, ends), theirs = teachers.spans[placed].T, doubts[placed]
+    shared = (own.spans[:, :1] < ends) & (own.spans[:, 1:] > starts)
+    return replace(own, taught=np.where(shared, theirs, _SURE).max(1, initial=_SURE))
 
-    def __init__(self, encoder: Encoder, folder: Path) -> None:
-        self._run, self._cores = encoder.graphs.reading_states, encoder.runtime.cores
+
+class LowerStates:
+    """The states that a reader's lower layers give each page, kept in a folder: they are the slow
+    part of a fit that leaves those layers alone, and too large for memory."""
+
+    def __init__(self, reader: Reader, folder: Path) -> None:
+        self._run, self._cores = reader.layers.lower_states, reader.runtime.cores
         self._folder = folder
         folder.mkdir(parents=True, exist_ok=True)
 

@@ -15,7 +15,7 @@ from entails.members.reader import Reader
 from entails.pipeline.judge import Judge
 from entails.training.dataset import Progress
 from entails.training.outcome import Outcome
-from entails.training.reader.calibrating import Seen, see
+from entails.training.reader.calibrating import Seen, claim_doubts, see
 from entails.training.reader.heads import HeadFitter
 from entails.training.reader.lessons import Flags, Lesson, LowerStates, lesson
 
@@ -35,8 +35,8 @@ def _mismatched(pairs: Sequence[Pair], seed: int) -> list[Pair]:
 
 
 def _passes(reader: Reader, seen: Sequence[Seen], threshold: float) -> Flags:
-    scores = [reader.calibration.of_answer(each.doubts(reader.heads)[1].tolist()) for each in seen]
-    return np.array(scores) >= threshold
+    doubts = (claim_doubts(each.lesson, each.doubts(reader.heads)) for each in seen)
+    return np.array([*map(reader.calibration.of_answer, doubts)]) >= threshold
 
 
 def _with_adapters(
@@ -44,7 +44,7 @@ def _with_adapters(
 ) -> Reader:
     from entails.training.reader.adapting import Schedule, adapt
 
-    return adapt(reader, lessons, states, Schedule(3, 4e-4, 4e-4, seed), progress)
+    return adapt(reader, lessons, Schedule(3, 4e-4, 4e-4, seed=seed), progress, states)
 
 
 def require_torch() -> None:
@@ -77,7 +77,7 @@ def adapt_reader(
     dealt: Folds = draw_folds(gold, groups, min(4, folds) if adapters else folds, seed)
 
     with TemporaryDirectory(prefix="entails-") as folder:
-        states = LowerStates(reader.encoder, Path(folder))
+        states = LowerStates(reader, Path(folder))
         states.compute(lessons + wrongly, progress)
         seen, strays = see(reader, lessons, states), see(reader, wrongly, states)
         was, let_through = _passes(reader, seen, threshold), _passes(reader, strays, threshold)
