@@ -46,9 +46,12 @@ def test_a_reader_that_would_pass_inventions_is_not_kept(small):
     assert training.judge.reader is small.reader
 
 
-def test_adapters_learn_with_torch_and_run_without_it(small, tmp_path):
-    pytest.importorskip("torch")
-    training = entails.train(answers(120), entails.load("small", threads=1), adapters=True)
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_adapters_learn_with_torch_and_run_without_it(small, tmp_path, device):
+    if not pytest.importorskip("torch").cuda.is_available() and device == "cuda":
+        pytest.skip("No GPU")
+    start = entails.load("small", threads=1, device=device)
+    training = entails.train(answers(120), start, adapters=True)
     assert training.adapted
     training.save(tmp_path / "judge")
     judge = entails.load(tmp_path / "judge")
