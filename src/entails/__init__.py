@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from entails.members.protocol import Member
     from entails.pipeline.judge import Judge
     from entails.runs.audit import audit
+    from entails.runs.disk_index import DiskIndex
     from entails.store.presets import load
     from entails.tables.pair_files import read_pairs
     from entails.training.train import Training, train
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Case",
     "Claim",
+    "DiskIndex",
     "Document",
     "EntailsError",
     "Evidence",
@@ -69,6 +71,7 @@ _HOMES = {
     "members.protocol": "Member",
     "core.pairs": "Case Pair",
     "runs.audit": "audit",
+    "runs.disk_index": "DiskIndex",
     "store.presets": "load",
     "training.train": "Training train",
     "core.verdict": "Claim Evidence Verdict",

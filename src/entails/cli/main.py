@@ -1,5 +1,6 @@
 """The entails command. This is the only place that exits."""
 
+import atexit
 import gc
 import io
 import os
@@ -23,7 +24,7 @@ app = typer.Typer(
 )
 for _command in (
     *(texts.judge, texts.check, audit.audit, files.predict, files.evaluate, files.train),
-    *(texts.features, files.reproduce, serve.serve, mcp.mcp),
+    *(texts.features, texts.index, files.reproduce, serve.serve, mcp.mcp),
 ):
     app.command()(_command)
 
@@ -47,6 +48,7 @@ def main() -> None:
     # The products here are small, and a second BLAS thread only spins. --threads must hold, too.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Loading the lexicons makes many objects and no garbage.
+    atexit.register(gc.freeze)  # Nor is there any worth a search on the way out.
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     sys.stdout, sys.stderr = forgiving(sys.stdout), forgiving(sys.stderr, by_line=True)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -24,9 +24,9 @@ def print_json(value: Any) -> None:
 
 def require_writable(output: str | None, *inputs: str) -> None:
     """Fail before the work is done, not after."""
-    from entails.runs.predict import require_distinct
-
     if output is not None:
+        from entails.runs.predict import require_distinct
+
         require_distinct(output, *inputs)
         if Path(output).is_dir() or not Path(output).resolve().parent.is_dir():
             raise InputError(

@@ -15,6 +15,7 @@ from entails.core.errors import InputError
 
 if TYPE_CHECKING:
     from entails.documents.document import Document
+    from entails.runs.disk_index import DiskIndex
 
 # How our pages, our JSON and our printed checks begin. Each quotes the claims that it judged.
 _OUR_OUTPUT = re.compile(
@@ -56,17 +57,24 @@ def _not_sources(folder: Path, answer: tuple[int, int] | None, html: str | None)
             yield str(path)
 
 
+def index_for(paths: Sequence[str]) -> "DiskIndex | None":
+    """What comes through a pipe was not on disk, and is not put there."""
+    on_disk = all(path != "-" and (os.path.isdir(path) or os.path.isfile(path)) for path in paths)
+    return entails.DiskIndex() if on_disk else None
+
+
 def sources_for(
-    answer: str, answer_file: str, paths: Sequence[str], html: str | None
+    answer: str, answer_file: str, paths: Sequence[str], html: str | None, index: "DiskIndex | None"
 ) -> "list[Document]":
     """A file that is named is always read. One that is found in a folder may be left out."""
     own = _identity(sys.stdin.fileno() if answer_file == "-" else answer_file)
     words, documents = answer.split(), []
+    read = index.read if index else entails.read_sources
     for path in paths:
         if not os.path.isdir(path):
-            documents += entails.read_sources(path)
+            documents += read(path)
             continue
-        for found in entails.read_sources(path, leaving_out=[*_not_sources(Path(path), own, html)]):
+        for found in read(path, leaving_out=[*_not_sources(Path(path), own, html)]):
             if found.text.split(maxsplit=len(words)) != words:
                 documents.append(found)
             elif own:

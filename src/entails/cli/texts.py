@@ -1,4 +1,4 @@
-"""The commands that take texts: judge, check and features."""
+"""The commands that take texts: judge, check and features; and the index that check keeps."""
 
 import re
 from typing import Annotated
@@ -8,7 +8,7 @@ import typer
 import entails
 from entails.cli import options
 from entails.cli.output import print_json, require_writable, write_page
-from entails.cli.sources import sources_for
+from entails.cli.sources import index_for, sources_for
 from entails.core.errors import InputError
 from entails.core.resources import DEFAULT
 
@@ -78,6 +78,9 @@ def check(
     html: options.Html = None,
     explain: options.Explain = False,
     question: options.Question = None,
+    no_index: Annotated[
+        bool, typer.Option("--no-index", help="Neither use nor keep an index of sources on disk.")
+    ] = False,
     *,
     judging: options.Judging,
 ) -> None:
@@ -86,10 +89,12 @@ def check(
 
     _require_one_stdin(answer_file, *source)
     answer = read_document(answer_file).text
-    documents = sources_for(answer, answer_file, source, html)
+    disk = None if no_index else index_for(source)
+    documents = sources_for(answer, answer_file, source, html, disk)
     require_writable(html, answer_file, *(str(document.file) for document in documents))
     loaded = judging.load(model)
-    verdict = loaded.check(answer, documents, question=question, explain=explain or bool(html))
+    sources = disk.sources(documents) if disk else documents
+    verdict = loaded.check(answer, sources, question=question, explain=explain or bool(html))
     if html:
         from entails.report.pages import check_page
 
@@ -102,6 +107,16 @@ def check(
 
         print_check(verdict, [document.file for document in documents])
     raise typer.Exit(0 if verdict.entailed else 1)
+
+
+def index(
+    clear: Annotated[bool, typer.Option("--clear", help="Delete all that it holds.")] = False,
+) -> None:
+    """Show or clear the index that check keeps of large sources. It holds their text."""
+    disk = entails.DiskIndex()
+    if clear:
+        disk.clear()
+    print(f"{disk.folder}: {disk.size() / 1e6:,.1f} MB, of at most {disk.limit / 1e6:,g}")
 
 
 def features(text: Text, hypothesis: Hypothesis, json: options.Json = False) -> None:

@@ -3,17 +3,15 @@
 Within one language, passages are found by fragments of words. Across two, by meaning as well.
 """
 
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from entails.evidence.index import Sources
+from entails.evidence.postings import Postings, postings
 from entails.evidence.selection import Selection
 from entails.language.detect import best_guess, guess
 from entails.language.fragments import fragmented, fragments
@@ -26,6 +24,8 @@ Embed = Callable[[Sequence[str]], Vectors]
 _WHOLE, _FEW = 150, 3  # Sources of so many words are one view; so many sentences need no ranking.
 _WIDE = 240
 _SHORTLIST = 40
+_MANY = 1000
+"""Of more passages than this in a text's own language, only a shortlist is compared by meaning."""
 _LEAST_GAIN = 0.15
 _UNRELATED, _TRANSLATED = 0.15, 0.8  # Cosines.
 
@@ -34,27 +34,40 @@ class _Index:
     """It holds no reference to its ``Sources``, so that it is dropped with them."""
 
     def __init__(self, sources: Sources, expected: str) -> None:
-        self._passages = sources.passages
         self.languages = [
             language or best_guess(document.text, expected)
             for language, document in zip(sources.languages, sources.documents, strict=True)
         ]
+        self._fragments: tuple[dict[str, int], Postings] | None = None
+        self._groups: dict[str, NDArray[np.int64]] = {}
 
-    @cached_property
-    def holders(self) -> "dict[str, array[int]]":
-        """For each fragment, the passages that have it."""
-        found: dict[str, array[int]] = defaultdict(lambda: array("i"))
-        for number, passage in enumerate(self._passages):
-            text = passage.text
-            if any(map(str.isnumeric, text)):
-                text = with_english_numbers(text, self.languages[passage.source]).text
-            for fragment in fragments(f"{passage.context} {text}"):
-                found[fragment].append(number)
-        return dict(found)
+    def fragments(self, sources: Sources) -> tuple[dict[str, int], Postings]:
+        """Each fragment's row, and the passages that have it."""
+
+        def of_each() -> Iterator[set[str]]:
+            for passage in sources.passages:
+                text = passage.text
+                if any(map(str.isnumeric, text)):
+                    text = with_english_numbers(text, self.languages[passage.source]).text
+                yield fragments(f"{passage.context} {text}")
+
+        if not self._fragments:
+            name = f"fragments in {self.languages}"
+            held = Postings(*sources.kept(name, lambda: postings(of_each())))
+            self._fragments = {key: row for row, key in enumerate(held.keys)}, held
+        return self._fragments
+
+    def groups(self, sources: Sources) -> dict[str, NDArray[np.int64]]:
+        """The numbers of the passages in each language."""
+        if not self._groups:
+            [owners] = sources.kept("owners", lambda: [[p.source for p in sources.passages]])
+            written_in = np.array(self.languages)[owners]
+            self._groups = {x: np.flatnonzero(written_in == x) for x in set(self.languages)}
+        return self._groups
 
 
 _INDEXES: WeakKeyDictionary[Sources, dict[str, _Index]] = WeakKeyDictionary()
-_VECTORS: WeakKeyDictionary[Sources, Vectors] = WeakKeyDictionary()
+_VECTORS: WeakKeyDictionary[Sources, dict[str, Vectors]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -75,32 +88,50 @@ class ForeignSearch:
 
     def _shared(self, sources: Sources, text: str) -> Vectors:
         """By fragment and passage: the share of the text that the fragment is, if it is there."""
-        holders, count = self._index(sources).holders, len(sources.passages)
+        (rows, held), count = self._index(sources).fragments(sources), len(sources.passages)
         weights: dict[str, float] = {}
         for word in fragmented(with_english_numbers(text, guess(text) or self.language).text):
             for fragment in word.fragments:
-                rarity = np.log(1 + count / len(holders.get(fragment, "?")))
+                holders = len(held.of(rows[fragment])) if fragment in rows else 1
+                rarity = np.log(1 + count / holders)
                 weights[fragment] = (word.weight + 0.1) * rarity / len(word.fragments)
-        held = [fragment for fragment in weights if fragment in holders]
-        table = np.zeros((len(held), count), np.float32)
-        for row, fragment in zip(table, held, strict=True):
-            row[np.asarray(holders[fragment])] = weights[fragment]
+        found = [fragment for fragment in weights if fragment in rows]
+        table = np.zeros((len(found), count), np.float32)
+        for row, fragment in zip(table, found, strict=True):
+            row[held.of(rows[fragment])] = weights[fragment]
         return table / np.float32(sum(weights.values()) or 1)
 
-    def _likeness(self, sources: Sources, text: str) -> Vectors:
+    def _embedded(self, sources: Sources, numbers: NDArray[np.int64]) -> Vectors:
+        return self.embed([sources.passages[i].text for i in numbers.tolist()])
+
+    def _vectors(self, sources: Sources, language: str) -> Vectors:
+        """Of all the passages in that language."""
+        index, known = self._index(sources), _VECTORS.setdefault(sources, {})
+        name = f"vectors of {[n for n, own in enumerate(index.languages) if own == language]}"
+        if name not in known:
+            numbers = index.groups(sources)[language]
+            [known[name]] = sources.kept(name, lambda: [self._embedded(sources, numbers)])
+        return known[name]
+
+    def _likeness(self, sources: Sources, text: str, shares: Vectors) -> Vectors:
         """From 0 to 1 for each passage; all 0 if everything is in the text's own language."""
-        language = guess(text) or self.language
-        if set(self.languages(sources)) == {language}:
-            return np.zeros(len(sources.passages), np.float32)
-        if sources not in _VECTORS:
-            _VECTORS[sources] = self.embed([passage.text for passage in sources.passages])
-        cosines = _VECTORS[sources] @ self.embed([text])[0]
+        own, cosines = guess(text) or self.language, np.zeros(len(sources.passages), np.float32)
+        if set(self.languages(sources)) == {own}:
+            return cosines
+        [sought] = self.embed([text])
+        for language, numbers in self._index(sources).groups(sources).items():
+            if language == own and len(numbers) > _MANY:
+                best = numbers[np.argsort(-shares[numbers], kind="stable")[:_SHORTLIST]]
+                cosines[best] = self._embedded(sources, best) @ sought
+            else:
+                cosines[numbers] = self._vectors(sources, language) @ sought
         return np.asarray(np.clip((cosines - _UNRELATED) / (_TRANSLATED - _UNRELATED), 0, 1))
 
     def _merits(self, sources: Sources, text: str) -> tuple[Vectors, Vectors, list[int]]:
         """What is shared, each passage's merit, and those with any, best first."""
         shared = self._shared(sources, text)
-        merits = np.round(shared.sum(0) + self._likeness(sources, text), 4)
+        shares = shared.sum(0)
+        merits = np.round(shares + self._likeness(sources, text, shares), 4)
         return shared, merits, np.argsort(-merits, kind="stable")[:_SHORTLIST].tolist()
 
     def select(self, sources: Sources, claim: str, *, narrow: bool = True) -> Selection:

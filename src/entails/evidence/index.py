@@ -1,8 +1,8 @@
 """Sources, indexed once: for each word, the passages that hold it."""
 
-from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from entails.core.labels import Label
 from entails.core.verdict import Evidence
 from entails.documents.document import Document
 from entails.evidence.passages import Passage, passages
+from entails.evidence.postings import Postings, postings
 from entails.language.detect import prevailing
 from entails.language.matching import Vocabulary
 from entails.language.readable import require_text
@@ -21,25 +22,33 @@ _WEAKEST_MATCH = 0.15
 _SAMPLES, _SAMPLE = 24, 300  # So many stretches of so many characters tell a source's language.
 
 
+def as_documents(sources: Any) -> list[Document]:
+    if isinstance(sources, str | bytes | dict) or not hasattr(sources, "__iter__"):
+        sources = [sources]
+    return [s if isinstance(s, Document) else Document(s) for s in sources]
+
+
 class Sources:
     """Any number of sources. Pass the same object to ``check`` again to index them only once."""
 
     def __init__(self, sources: str | Document | Sequence[str | Document]) -> None:
-        if (
-            isinstance(sources, bytes | dict)
-            or not hasattr(sources, "__iter__")
-            or isinstance(sources, str)
-        ):
-            sources = [sources]  # type: ignore[list-item]
-        self.documents = [s if isinstance(s, Document) else Document(s) for s in sources]
-        self.passages: list[Passage] = []
+        self.documents = as_documents(sources)
+        self.passages, self.sizes = self._cut()
+        self._subsets: dict[tuple[int, ...], Sources] = {}
+
+    def _cut(self) -> tuple[Sequence[Passage], list[int]]:
+        """The passages, and the length of each in words."""
+        found: list[Passage] = []
         for number, document in enumerate(self.documents):
             require_text(document.text, self.name(number))
             nothing = Passage(number, 0, len(document.text), "(no text)", 0, 0)
-            self.passages += list(passages(number, document.text)) or [nothing]
-        self.sizes = [size_in_words(passage.text) for passage in self.passages]
-        """Each passage's length in words."""
-        self._subsets: dict[tuple[int, ...], Sources] = {}
+            found += list(passages(number, document.text)) or [nothing]
+        return found, [size_in_words(passage.text) for passage in found]
+
+    def kept(self, name: str, work: Callable[[], Sequence[Any]]) -> Sequence[Any]:
+        """Arrays and JSON values that follow from the texts and the name alone, so that an index
+        on disk may have them already."""
+        return work()
 
     def name(self, number: int) -> str:
         """Of a source, to open a message."""
@@ -49,6 +58,9 @@ class Sources:
     @cached_property
     def languages(self) -> list[str | None]:
         """Each source's, from samples spread over it; None where they do not tell."""
+        return list(self.kept("languages", self._sampled_languages))
+
+    def _sampled_languages(self) -> list[str | None]:
         samples: list[list[str]] = [[] for _ in self.documents]
         due = [0] * len(samples)
         for source, start, _, reading, *_ in self.passages:
@@ -68,36 +80,22 @@ class Sources:
         return subset
 
     @cached_property
-    def _postings(self) -> tuple[Vocabulary, NDArray[np.int32], NDArray[np.int64]]:
-        rows: dict[str | None, int] = {None: 0}
-        by_word: dict[str, int] = {}
-        found, counts = array("i"), []
-        for passage in self.passages:
-            distinct = dict.fromkeys(words(passage.text))
-            for word in distinct:
-                if word not in by_word:
-                    by_word[word] = rows.setdefault(term(word), len(rows))
-            found.extend(map(by_word.__getitem__, distinct))
-            counts.append(len(distinct))
-        stems = np.asarray(found, np.int32)
-        holders = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-        ends = np.cumsum(np.bincount(stems, minlength=len(rows)))
-        vocabulary = Vocabulary([stem for stem in rows if stem is not None])
-        return vocabulary, holders[np.argsort(stems, kind="stable")], ends
+    def _postings(self) -> tuple[Vocabulary, Postings]:
+        texts = (words(passage.text) for passage in self.passages)
+        held = Postings(*self.kept("postings", lambda: postings(texts, term)))
+        vocabulary = Vocabulary(held.keys)
+        vocabulary.senses = self.kept("senses", lambda: vocabulary.senses)
+        return vocabulary, held
 
     def coverage(self, stems: Sequence[str]) -> NDArray[np.float32]:
         """From 0 to 1: how well each passage (column) covers each stem (row)."""
-        vocabulary, holders, ends = self._postings
+        vocabulary, held = self._postings
         result = np.zeros((len(stems), len(self.passages)), np.float32)
         for row, strengths in zip(result, vocabulary.matches(stems), strict=True):
             matching = np.flatnonzero(strengths >= _WEAKEST_MATCH)
             for word in matching[np.argsort(strengths[matching], kind="stable")]:
-                row[holders[ends[word] : ends[word + 1]]] = strengths[word]
+                row[held.of(word)] = strengths[word]
         return result
-
-    @cached_property
-    def source_of(self) -> NDArray[np.int64]:
-        return np.array([passage.source for passage in self.passages], np.int64)
 
     def evidence(self, passage: int, stance: Label | None = None) -> Evidence:
         source, start, end, *_ = self.passages[passage]

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +13,7 @@ from entails.language.wordnet import ADJECTIVE, NOUN, VERB, wordnet
 
 _SENSES = 3  # Rare senses make false synonyms.
 _SYNONYM, _DERIVED, _NARROWER, _ANTONYM = 0.7, 0.8, 0.55, 0.6
+_BY_CODE = np.array([_SYNONYM, _NARROWER], np.float32)
 _NEAR, _CLOSE = 0.4, 0.85
 """Cosines at which a neighbour starts to count, and at which it counts most."""
 
@@ -40,6 +43,28 @@ def broader_senses(stem: str) -> tuple[int, ...]:
     )
 
 
+@lru_cache(1 << 16)
+def _sense_codes(stem: str) -> tuple[int, ...]:
+    """Twice each of its common senses; and one more than twice each broader one."""
+    return (*(2 * s for s in common_senses(stem)), *(2 * s + 1 for s in broader_senses(stem)))
+
+
+@lru_cache(1 << 16)
+def _relatives(stem: str) -> tuple[tuple[str, float], ...]:
+    lexicon = wordnet()
+    return (
+        (stem, 1.0),
+        *((lexicon.stem(word), _DERIVED) for word in lexicon.derived(stem)),
+        *((lexicon.stem(word), _ANTONYM) for word in lexicon.antonyms(stem)),
+    )
+
+
+def _flattened(lists: Sequence[Sequence[int]]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """All the numbers, and which list each is from."""
+    numbers = np.fromiter(chain.from_iterable(lists), np.int32)
+    return numbers, np.arange(len(lists)).repeat(np.fromiter(map(len, lists), np.int64))
+
+
 class Vocabulary:
     """The distinct stems of a text."""
 
@@ -51,17 +76,11 @@ class Vocabulary:
         self._vectors = table[self._known]
 
     @cached_property
-    def _by_synset(self) -> dict[int, list[tuple[int, float]]]:
-        found: dict[int, list[tuple[int, float]]] = {}
-        for row in self._known.tolist():
-            stem = self.stems[row]
-            for synsets, strength in (
-                (common_senses(stem), _SYNONYM),
-                (broader_senses(stem), _NARROWER),
-            ):
-                for synset in synsets:
-                    found.setdefault(synset, []).append((row, strength))
-        return found
+    def senses(self) -> Sequence[NDArray[Any]]:
+        """Its words' sense codes in order, and the row of the word that has each."""
+        codes, owners = _flattened([_sense_codes(self.stems[row]) for row in self._known.tolist()])
+        order = np.argsort(codes)
+        return codes[order], self._known[owners[order]]
 
     def cosines(self, stems: Sequence[str]) -> NDArray[np.float32]:
         """Each stem's cosine with each word of the vocabulary; zero where a vector is missing."""
@@ -74,13 +93,14 @@ class Vocabulary:
         strengths = np.clip((self.cosines(stems) - _NEAR) / (_CLOSE - _NEAR), 0, 1) * np.float32(
             0.8
         )
-        lexicon = wordnet()
         for row, stem in zip(strengths, stems, strict=True):
-            named = [(stem, 1.0)]
-            named += [(lexicon.stem(word), _DERIVED) for word in lexicon.derived(stem)]
-            named += [(lexicon.stem(word), _ANTONYM) for word in lexicon.antonyms(stem)]
-            related = [(self.rows[word], strength) for word, strength in named if word in self.rows]
-            related += [entry for s in common_senses(stem) for entry in self._by_synset.get(s, ())]
-            for column, strength in related:
-                row[column] = max(row[column], strength)
+            for word, strength in _relatives(stem):
+                if (column := self.rows.get(word)) is not None:
+                    row[column] = max(row[column], strength)
+        codes, columns = self.senses
+        sought, rows = _flattened([*map(common_senses, stems)])
+        firsts = codes.searchsorted(2 * sought)
+        counts = codes.searchsorted(2 * sought + 2) - firsts
+        found = np.arange(counts.sum()) + (firsts + counts - counts.cumsum()).repeat(counts)
+        np.maximum.at(strengths, (rows.repeat(counts), columns[found]), _BY_CODE[codes[found] % 2])
         return np.asarray(strengths)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import math
-import warnings
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any
@@ -20,7 +19,7 @@ from entails.core.labels import THREE_WAY, TWO_WAY
 from entails.core.resources import DATA
 from entails.core.verdict import Verdict
 from entails.documents.document import Document
-from entails.documents.files import SkippedInputWarning, parse_document
+from entails.documents.files import parse_noting_skips
 from entails.pipeline.judge import Judge
 from entails.report import pages
 from entails.runs.faults import PairFaultError
@@ -97,10 +96,7 @@ def _documents(body: schemas.CheckRequest) -> list[Document]:
 
 
 def _source_from(content: bytes, name: str) -> dict[str, Any]:
-    """Warnings are the whole process's, so this must run for one file at a time."""
-    with warnings.catch_warnings(record=True, action="always", category=SkippedInputWarning) as met:
-        document = parse_document(content, name)
-    skipped = [str(w.message) for w in met if issubclass(w.category, SkippedInputWarning)]
+    document, skipped = parse_noting_skips(content, name)
     fields = vars(document) | {"warnings": skipped}
     return {name: fields[name] for name in schemas.NamedSource.model_fields}
 

@@ -6,12 +6,13 @@ import zipfile
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import partial
+from importlib import import_module
 from pathlib import PurePath
+from typing import Any
 
 from entails.core.errors import EntailsError, InputError, MissingExtraError
 from entails.documents import json_tree, streams
 from entails.documents.document import Document, line_starts
-from entails.documents.formats import html, mail, pdf, separated, slides, subtitles, word, workbook
 from entails.documents.formats.parts import Part, warn
 from entails.documents.formats.writing import as_markdown
 
@@ -29,7 +30,7 @@ SUFFIXES = [
     *_PACKED,
 ]
 
-_OFFICE = {"word/": word.read, "xl/": workbook.read, "ppt/": slides.read}
+_OFFICE = {"word/": "word", "xl/": "workbook", "ppt/": "slides"}
 _NOT_READ = {
     b"\xd0\xcf\x11\xe0": "an old Office file, or one with a password. Save it as docx, xlsx, pptx "
     "or eml, with no password",
@@ -46,6 +47,12 @@ def _suffix(name: str) -> str:
 
 def is_read(name: str) -> bool:
     return _suffix(name) in SUFFIXES
+
+
+def _read(kind: str, *arguments: Any) -> Iterable[Part]:
+    """Each kind's module is loaded on first use."""
+    parts: Iterable[Part] = import_module(f"entails.documents.formats.{kind}").read(*arguments)
+    return parts
 
 
 def _starts(places: Iterable[tuple[int, int]]) -> tuple[int, ...]:
@@ -71,9 +78,9 @@ def _office(content: bytes, name: str) -> Document:
     streams.require_modest_zip(name, file, SIZE_LIMIT)
     with zipfile.ZipFile(file) as archive:
         inside = archive.namelist()
-    for folder, read in _OFFICE.items():
+    for folder, kind in _OFFICE.items():
         if any(part.startswith(folder) for part in inside):
-            return (_paged if read is slides.read else _lined)(read(content, name), name)
+            return (_paged if kind == "slides" else _lined)(_read(kind, content, name), name)
     raise InputError(
         f"{name} is an archive of a kind not read here. Save it as docx, xlsx or pptx."
     )
@@ -92,7 +99,7 @@ def _attached(depth: int, content: bytes, name: str) -> str:
 
 def _page(markup: str, name: str) -> Document:
     markup = re.sub(r"\r\n?", "\n", markup)
-    text, places = as_markdown(html.read(markup), name)
+    text, places = as_markdown(_read("html", markup), name)
     lines = line_starts(markup)
     return Document(
         text, name, line_starts=_starts((at, bisect_right(lines, place)) for at, place in places)
@@ -109,10 +116,10 @@ def _textual(content: bytes, name: str) -> Document:
     if is_page or _IS_HTML.match(text):
         return _page(text, name)
     if suffix in (".csv", ".tsv"):
-        return _lined(separated.read(text), name)
+        return _lined(_read("separated", text), name)
     is_captions = suffix in (".srt", ".vtt") or re.match(r"WEBVTT|1\r?\n\d\d:", text)
     if is_captions and "-->" in text:
-        return _lined(subtitles.read(text), name)
+        return _lined(_read("subtitles", text), name)
     if suffix in _JSON and text.strip() and not json_tree.parse(text):
         warn(name, "it is not a valid JSON object or list, and is read as plain text.")
     return Document(text, name)
@@ -125,11 +132,11 @@ def parse_document(content: bytes, name: str, depth: int = 0) -> Document:
             raise InputError(f"{name} is {kind}.")
     try:
         if content.startswith(b"%PDF-") or (_suffix(name) == ".pdf" and b"%PDF-" in content[:1024]):
-            document = _paged(pdf.read(content, name), name)
+            document = _paged(_read("pdf", content, name), name)
         elif content.startswith(b"PK\x03\x04"):
             document = _office(content, name)
         elif _suffix(name) == ".eml":
-            document = _lined(mail.read(content, name, partial(_attached, depth + 1)), name)
+            document = _lined(_read("mail", content, name, partial(_attached, depth + 1)), name)
         else:
             document = _textual(content, name)
     except (EntailsError, Warning):
