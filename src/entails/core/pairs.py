@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from enum import IntEnum
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from entails.core.errors import InputError
 from entails.core.labels import Label, label_named
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -54,17 +57,40 @@ def as_pair(value: PairLike) -> Pair:
     raise InputError(f"A pair is (text, hypothesis), not {repr(value)[:60]}.")
 
 
+class View(IntEnum):
+    """One of the ``Views``. Saved judges hold these numbers."""
+
+    BEST = 0
+    COVERING = 1
+    WIDE = 2
+
+
+class Views(NamedTuple, Generic[T]):
+    """A claim's evidence at three widths."""
+
+    best: T
+    """The best passage."""
+    covering: T
+    """The few passages that cover the claim."""
+    wide: T
+    """Those with their surroundings."""
+
+
 @dataclass(frozen=True)
 class Case:
-    """One claim with its evidence: what a member judges."""
+    """What a member judges: one claim, and its evidence as ``text``."""
 
     text: str
     hypothesis: str
     narrower: tuple[str, ...] = ()
-    """Where ``text`` was selected from a long source: its best passage, then the few passages
-    that cover the claim. Empty where ``text`` is a short text, whole."""
+    """The best and the covering view, where ``text`` is the wide view of a long source."""
 
     @property
-    def views(self) -> tuple[str, ...]:
-        """Always three, narrowest first."""
-        return (*self.narrower, self.text) if self.narrower else (self.text,) * 3
+    def selected(self) -> bool:
+        """Whether its evidence was selected from a long source, and is no short text, whole."""
+        return bool(self.narrower)
+
+    @property
+    def views(self) -> Views[str]:
+        best, covering = self.narrower or (self.text, self.text)
+        return Views(best, covering, self.text)

@@ -10,9 +10,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from entails.core.pairs import Views
 from entails.evidence.index import Sources
 from entails.evidence.postings import Postings, postings
-from entails.evidence.selection import Selection
+from entails.evidence.selection import Selection, all_within, unranked
 from entails.language.detect import best_guess, guess
 from entails.language.fragments import fragmented, fragments
 from entails.language.local_numbers import with_english_numbers
@@ -21,7 +22,7 @@ Vectors = NDArray[np.float32]
 Embed = Callable[[Sequence[str]], Vectors]
 """A unit vector for each text, alike for translations."""
 
-_WHOLE, _FEW = 150, 3  # Sources of so many words are one view; so many sentences need no ranking.
+_WHOLE = 150  # Sources of up to this many words are read whole.
 _WIDE = 240
 _SHORTLIST = 40
 _MANY = 1000
@@ -136,12 +137,9 @@ class ForeignSearch:
 
     def select(self, sources: Sources, claim: str, *, narrow: bool = True) -> Selection:
         """As ``selection.select``."""
-        count, passages = len(sources.passages), sources.passages
-        if not count:
-            return Selection(((),), (), relevance=0)
-        whole = tuple(range(count)) if count <= _WHOLE and sum(sources.sizes) <= _WHOLE else None
-        if whole and (count == 1 or (count <= _FEW and not narrow and not sources.documents[1:])):
-            return Selection((whole,), whole)
+        if selection := unranked(sources, _WHOLE, narrow=narrow):
+            return selection
+        passages = sources.passages
         shared, merits, ranked = self._merits(sources, claim)
         cover = ranked[:1]
         while len(cover) < 4:
@@ -155,16 +153,17 @@ class ForeignSearch:
             j
             for i in cover
             for j in (i - 1, i + 1)
-            if 0 <= j < count and passages[j].source == passages[i].source
+            if 0 <= j < len(passages) and passages[j].source == passages[i].source
         ]
         wide, room = [], _WIDE
         for i in dict.fromkeys(cover + others[:2] + beside + others):
             if sources.sizes[i] <= room or i in cover:
                 wide.append(i)
                 room -= sources.sizes[i]
-        views = (whole,) if whole else (tuple(cover[:1]), tuple(cover), tuple(wide))
-        spare = tuple(i for i in others if i in views[-1])
-        return Selection(views, tuple(cover), spare, min(best, 1))
+        whole = all_within(sources, _WHOLE)
+        views = Views(tuple(cover[:1]), tuple(cover), whole or tuple(wide))
+        spare = tuple(i for i in others if i in views.wide)
+        return Selection(views, tuple(cover), whole, spare, min(best, 1))
 
     def related(self, sources: Sources, text: str) -> list[int]:
         """The passages that bear on the text, likeliest first."""

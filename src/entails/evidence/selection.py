@@ -3,73 +3,74 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from entails.core.pairs import Case, Views
 from entails.evidence.index import Sources
 from entails.evidence.passages import joined
 from entails.language.matching import weight
-from entails.language.terms import term, terms, words
+from entails.language.terms import terms
 
-WHOLE = 90
-"""Sources of up to this many words are read whole."""
-
+_WHOLE = 90  # Sources of up to this many words are read whole.
 _FEW, _BRIEF = 3, 50  # So many sentences, or words, are one short text with no narrower views.
-_FOCUSED, _WIDE = 80, 240  # Words in each view.
+_COVERING, _WIDE = 80, 240  # Words in each view.
 _SHORTLIST = 40
 _LEAST_GAIN = 0.05
 _RELATED = 0.12
-_RIVALS = 3
+_MOST_SOURCES = 4
 _NEARNESS = {1: 0.25, 2: 0.12, 3: 0.05}  # What a passage gains by its distance from a pick.
-_LEANS_BACK = re.compile(
+_REFERS_BACK = re.compile(
     r"(?i)\W*(?:\w+,? ){0,2}?(?:it|its|he|his|she|her|they|their)\b|\W*(?:this|these|that|both"
     r"|but)\b"
 )
-_NAMED = re.compile(r"\b[Tt]he (?:[A-Z][a-z]+ )*([A-Z][a-z]+) ([a-z]{3,})\b")
 
 Picks = tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Passage numbers, most relevant first."""
-
-    views: tuple[Picks, ...]
-    """The best passage, those that cover the claim, and those with their surroundings; or one
-    view, if a short text holds all that is relevant."""
-    cover: Picks
-    """The fewest passages that cover the claim."""
-    others: Picks = ()
-    """More that speak to it, within the widest view."""
-    relevance: float = 1.0
-    """The share of the claim that its best passage covers."""
-    rivals: tuple[Picks, ...] = ()
-    """If several sources each speak to the whole claim: the best passage of each."""
 
 
 def text_of(sources: Sources, picks: Iterable[int]) -> str:
     return joined([sources.passages[i] for i in sorted(picks)])
 
 
-def _about_another(
-    sources: Sources, claim: str, stems: list[str], coverage: NDArray[np.float32]
-) -> list[int]:
-    """Passages on "the Corley farm", if the claim and other passages are on "the Ashby farm".
+@dataclass(frozen=True)
+class Selection:
+    """Passage numbers, most relevant first."""
 
-    Given both, an encoder takes the two for one farm.
-    """
-    found = []
-    for name, kind in _NAMED.findall(claim):
-        if (own := term(name.lower())) in stems and (head := term(kind)) in stems:
-            has_name, has_kind = coverage[[stems.index(own), stems.index(head)]] == 1
-            if (has_name & has_kind).any():
-                for i in np.flatnonzero(has_kind & ~has_name).tolist():
-                    subject = _NAMED.match(sources.passages[i].text)
-                    if subject and subject[2] == kind and subject[1] not in claim:
-                        found.append(i)
-    return found
+    views: Views[Picks]
+    cover: Picks
+    """The fewest passages that cover the claim."""
+    excerpt: Picks | None = None
+    """A short text that holds all that is relevant. Members read it in place of the views."""
+    others: Picks = ()
+    """More that speak to the claim, within the wide view."""
+    relevance: float = 1.0
+    """The share of the claim that its best passage covers."""
+    by_source: tuple[Picks, ...] = ()
+    """If several sources each speak to the whole claim: the best passage of each."""
+
+    @classmethod
+    def whole(cls, picks: Picks) -> "Selection":
+        return cls(Views(picks, picks, picks), picks, picks, relevance=float(bool(picks)))
+
+    def case(self, sources: Sources, claim: str) -> Case:
+        if self.excerpt is not None:
+            return Case(text_of(sources, self.excerpt), claim)
+        best, covering, wide = (text_of(sources, picks) for picks in self.views)
+        return Case(wide, claim, (best, covering))
+
+
+def all_within(sources: Sources, words: int) -> Picks | None:
+    """Every passage, if they have no more words than that."""
+    count = len(sources.passages)
+    return tuple(range(count)) if count <= words and sum(sources.sizes) <= words else None
+
+
+def unranked(sources: Sources, words: int, *, narrow: bool) -> Selection | None:
+    """The sources whole, where there is nothing to choose. Without ``narrow``, there is nothing
+    to choose in one text of up to three sentences."""
+    whole = all_within(sources, words)
+    most = 1 if narrow or len(sources.documents) > 1 else _FEW
+    return Selection.whole(whole) if whole is not None and len(whole) <= most else None
 
 
 class _Selector:
@@ -78,12 +79,8 @@ class _Selector:
         stems = list(dict.fromkeys(terms(claim)))
         weights = np.array([weight(stem) for stem in stems], np.float32)
         self.weights = weights / max(float(weights.sum()), 1)
-        names = set(terms(" ".join(re.findall(r"(?<=\s)[A-Z][a-z]+", claim))))
-        self.names = np.array([stem in names for stem in stems], bool)
         self.coverage = sources.coverage(stems)
-        self.coverage[:, _about_another(sources, claim, stems, self.coverage)] = 0
         self.overlap = np.round((self.weights[:, None] * self.coverage).sum(0), 5)
-        self.bigrams = set(pairwise(words(claim)))
 
         shortlist = np.argsort(-self.overlap, kind="stable")[: 3 * _SHORTLIST].tolist()
         # A passage that is alone in holding a word of the claim may score low and still be needed.
@@ -93,17 +90,10 @@ class _Selector:
         self.ranked = sorted(self.rank, key=lambda i: -self.rank[i])
 
     def score(self, i: int) -> float:
-        """Word overlap, plus word order, plus what the passage takes from its context."""
-        passage = self.sources.passages[i]
-        order = len(self.bigrams.intersection(pairwise(words(passage.text))))
+        """Word overlap, plus what the passage takes from its context."""
         context = self.coverage[:, self.with_context(i)].max(1) - self.coverage[:, i]
-        borrowed = min(float(self.weights @ context), float(self.overlap[i]))
-        return (
-            float(self.overlap[i])
-            + 0.7 * borrowed
-            + 0.3 * order / max(len(self.bigrams), 1)
-            - 0.0005 * self.sources.sizes[i]
-        )
+        own = float(self.overlap[i])
+        return own + 0.7 * min(float(self.weights @ context), own)
 
     def together(self, i: int, j: int) -> bool:
         passages = self.sources.passages
@@ -115,20 +105,17 @@ class _Selector:
     def runs_on(self, i: int) -> bool:
         """Whether the passage is a piece of unpunctuated text that the next one continues."""
         this, *following = self.sources.passages[i : i + 2]
-        same_block = following and (following[0].source, following[0].block) == (
-            this.source,
-            this.block,
-        )
-        return bool(same_block) and this.text[-1:].isalnum()
+        in_block = any((p.source, p.block) == (this.source, this.block) for p in following)
+        return in_block and this.text[-1:].isalnum()
 
     def with_context(self, i: int) -> list[int]:
         """The passage, and what it cannot be read without."""
         passages, picks = self.sources.passages, [i]
         while len(picks) < 3 and self.together(i, picks[-1] - 1):
             cut = self.runs_on(picks[-1] - 1)
-            if not (_LEANS_BACK.match(passages[picks[-1]].text) or (cut and len(picks) == 1)):
+            if not (_REFERS_BACK.match(passages[picks[-1]].text) or (cut and len(picks) == 1)):
                 break
-            if self.size([*picks, picks[-1] - 1]) > _FOCUSED:
+            if self.size([*picks, picks[-1] - 1]) > _COVERING:
                 break
             picks.append(picks[-1] - 1)
         if self.runs_on(i) and self.coverage[:, i + 1].max(initial=0) >= 0.5:
@@ -150,38 +137,32 @@ class _Selector:
     def cover(self) -> list[int]:
         """Add the passage that covers most of what is still uncovered, until none adds much."""
         chosen, pool = self.ranked[:1], np.array(self.ranked)
+        several_words = (self.coverage[:, pool] >= 0.5).sum(0) > 1
         while len(chosen) < 6:
             covered = self.coverage[:, [j for i in chosen for j in self.with_context(i)]].max(1)
-            fresh = np.maximum(self.coverage[:, pool] - covered[:, None], 0)
-            gains = self.weights @ fresh
+            gains = self.weights @ np.maximum(self.coverage[:, pool] - covered[:, None], 0)
             near = np.abs(pool[:, None] - chosen).min(1) <= 2
-            # One shared word is chance, unless it is next door, weighty, or a name.
-            hits = (self.coverage[:, pool] >= 0.5).sum(0)
-            named = ((self.coverage[:, pool] == 1) & (fresh >= 0.5))[self.names].any(0)
-            telling = near | (hits > 1) | (gains >= 2.5 * _LEAST_GAIN) | named
-            merit = (gains * (1 + 0.3 * near) + 0.2 * self.overlap[pool]) * telling
-            merit[(gains < _LEAST_GAIN) & ~named] = 0
-            if not merit.any():
+            # One shared word is chance, unless it is next door or weighty.
+            enough = gains >= np.where(near | several_words, 1, 2.5) * _LEAST_GAIN
+            if not enough.any():
                 break
-            chosen.append(int(pool[merit.argmax()]))
+            merit = gains * (1 + 0.3 * near) + 0.2 * self.overlap[pool]
+            chosen.append(int(pool[(merit * enough).argmax()]))
         return chosen
 
-    def around(self, picks: Iterable[int], reach: int) -> list[int]:
-        return [j for i in picks for j in (i - reach, i + reach) if self.together(i, j)]
+    def around(self, i: int, reach: int) -> list[int]:
+        return [j for j in (i - reach, i + reach) if self.together(i, j)]
 
-    def surroundings(self, cover: list[int]) -> list[int]:
+    def surroundings(self, cover: list[int], others: list[int]) -> list[int]:
         """What else may bear on the claim, likeliest first: neighbours, and other mentions."""
-        floor = max(0.2, 0.3 * self.rank[cover[0]])
-        merits = {i: rank for i, rank in self.rank.items() if rank >= floor}
+        merits = {i: self.rank[i] for i in others}
         for place, i in enumerate(cover):
             for reach, bonus in _NEARNESS.items():
-                for j in self.around([i], reach):
-                    if self.overlap[j] >= _RELATED or (reach == 1 and place < 2):
-                        own = merits.get(j, float(self.overlap[j]))
-                        merits[j] = own + bonus / (1 + 0.3 * place)
+                for j in self.around(i, reach):
+                    merits[j] = merits.get(j, float(self.overlap[j])) + bonus / (1 + 0.3 * place)
         return sorted(merits, key=lambda i: -merits[i])
 
-    def rivals(self) -> tuple[Picks, ...]:
+    def by_source(self) -> tuple[Picks, ...]:
         if len(self.sources.documents) == 1:
             return ()
         best: dict[int, int] = {}
@@ -189,58 +170,42 @@ class _Selector:
         for i in self.ranked:
             if self.weights @ self.coverage[:, self.with_context(i)].max(1) >= floor:
                 best.setdefault(self.sources.passages[i].source, i)
-        picks = tuple(tuple(self.with_context(i)) for i in best.values())[: _RIVALS + 1]
+        picks = tuple(tuple(self.with_context(i)) for i in best.values())[:_MOST_SOURCES]
         return picks if len(picks) > 1 else ()
 
-    def paragraph_holding(self, picks: list[int]) -> Picks | None:
-        """The paragraph that holds all the picks, if there is one and it is short."""
-        first = last = picks[0]
-        while self.together(picks[0], first - 1) and last - first <= WHOLE:
-            first -= 1
-        while self.together(picks[0], last + 1) and last - first <= WHOLE:
-            last += 1
-        span = range(first, last + 1)
-        return tuple(span) if self.size(span) <= WHOLE and all(i in span for i in picks) else None
-
-    def island(self, relevant: list[int], beside: list[int]) -> Picks | None:
+    def excerpt(self, cover: list[int], relevant: list[int]) -> Picks | None:
         """A few adjacent sentences amid unrelated text. They are judged as they would be alone."""
-        picks = {*relevant, *(i for i in beside if self.overlap[i] >= _RELATED)}
+        beside = (j for i in cover[:2] for reach in _NEARNESS for j in self.around(i, reach))
+        picks = {*relevant, *(j for j in beside if self.overlap[j] >= _RELATED)}
         span = range(min(picks), max(picks) + 1)
-        small = len(span) <= _FEW and self.size(span) <= WHOLE
+        small = len(span) <= _FEW and self.size(span) <= _WHOLE
         return tuple(span) if small and all(self.together(span[0], i) for i in span) else None
 
-    def select(self, whole: Picks | None) -> Selection:
+    def select(self) -> Selection:
         cover = self.cover()
+        needed = list(dict.fromkeys(j for i in cover for j in self.with_context(i)))
         floor = max(0.2, 0.4 * self.rank[cover[0]])
         others = [i for i in self.ranked[:_SHORTLIST] if self.rank[i] >= floor and i not in cover]
-        relevant = cover + others
+
         best = self.with_context(cover[0])
-        focused = list(best)
-        self.extend(focused, cover[1:2], _WIDE)
-        self.extend(focused, (j for i in cover for j in self.with_context(i)), _FOCUSED)
-        self.extend(focused, others[:1], _FOCUSED)
+        covering = list(best)
+        self.extend(covering, cover[1:2], _WIDE)
+        self.extend(covering, needed + others[:1], _COVERING)
+        widened = list(covering)
+        self.extend(widened, cover + self.surroundings(cover, others), _WIDE)
 
-        wide = list(focused)
-        self.extend(wide, cover + self.surroundings(cover), _WIDE)
-        beside = [j for reach in _NEARNESS for j in self.around(cover[:2], reach)]
-
-        needed = dict.fromkeys(j for i in cover for j in self.with_context(i))
-        whole = whole or self.paragraph_holding(relevant)
-        views: tuple[Picks, ...] = (tuple(best), tuple(focused), whole or tuple(wide))
-        if whole and (len(whole) <= _FEW or self.size(whole) <= _BRIEF):
-            views = (whole,)
-        elif island := self.island([*needed, *others], beside):
-            views = (island,)
-        shown, spare = (tuple(i for i in picks if i in views[-1]) for picks in (needed, others))
-        return Selection(views, shown, spare, max(self.rank[cover[0]], 0), self.rivals())
+        whole = all_within(self.sources, _WHOLE)
+        wide = whole or tuple(widened)
+        brief = whole and (len(whole) <= _FEW or self.size(whole) <= _BRIEF)
+        return Selection(
+            Views(tuple(best), tuple(covering), wide),
+            cover=tuple(i for i in needed if i in wide),
+            excerpt=whole if brief else self.excerpt(cover, needed + others),
+            others=tuple(i for i in others if i in wide),
+            relevance=self.rank[cover[0]],
+            by_source=self.by_source(),
+        )
 
 
 def select(sources: Sources, claim: str, *, narrow: bool = True) -> Selection:
-    """``narrow=False`` lets a short text of up to three sentences stand as evidence unranked."""
-    count = len(sources.passages)
-    if not count:
-        return Selection(((),), (), relevance=0)
-    whole = tuple(range(count)) if count <= WHOLE and sum(sources.sizes) <= WHOLE else None
-    if whole and (count == 1 or (count <= _FEW and not narrow and len(sources.documents) == 1)):
-        return Selection((whole,), whole)
-    return _Selector(sources, claim).select(whole)
+    return unranked(sources, _WHOLE, narrow=narrow) or _Selector(sources, claim).select()

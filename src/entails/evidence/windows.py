@@ -12,7 +12,7 @@ from entails.documents.inline import shortened, tidy
 from entails.evidence.across_languages import ForeignSearch
 from entails.evidence.index import Sources
 from entails.evidence.passages import Passage
-from entails.evidence.selection import Selection, select, text_of
+from entails.evidence.selection import Selection, all_within, select, text_of
 from entails.language.matching import weight
 from entails.language.terms import terms
 from entails.language.writing import size_in_words
@@ -75,9 +75,9 @@ def _gather(
     related: Callable[[Sources, str], list[int]] = _related,
 ) -> list[int]:
     """All of short sources. Of longer ones, each claim takes its next best passage in turn."""
-    if len(sources.sizes) <= budget and sum(sources.sizes) <= budget:
-        return list(range(len(sources.sizes)))
-    turns = zip_longest(*(dict.fromkeys(each.cover + each.views[-1]) for each in selections))
+    if (whole := all_within(sources, budget)) is not None:
+        return list(whole)
+    turns = zip_longest(*(dict.fromkeys(each.cover + each.views.wide) for each in selections))
     picks: dict[str, int] = {}  # By wording, so that a repeated passage is taken once.
     for i in chain(chain.from_iterable(turns), related(sources, text)):
         if i is not None and (sources.sizes[i] <= budget or not picks):
@@ -94,8 +94,7 @@ def _question(question: str, claims: str) -> str:
     if size_in_words(question) <= QUESTION_WORDS:
         return question
     asked = Sources(question)
-    last = len(asked.passages) - 1
-    ending = Selection(((last,),), (last,))
+    ending = Selection.whole((len(asked.passages) - 1,))
     return text_of(asked, _gather(asked, [ending, select(asked, claims)], claims, QUESTION_WORDS))
 
 

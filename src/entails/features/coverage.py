@@ -43,7 +43,7 @@ def _stems(claim: str) -> list[str]:
 def overlap(case: Case) -> tuple[float, ...]:
     stems = _stems(case.hypothesis)
     weights = np.array([weight(stem) for stem in stems])
-    vocabulary, best = _vocabulary(case.text), set(terms(case.views[0]))
+    vocabulary, best = _vocabulary(case.text), set(terms(case.views.best))
     soft = vocabulary.matches(stems).max(1)
     uncovered = weights * (1 - soft)
     text, claim = words(case.text), words(case.hypothesis)

@@ -123,10 +123,6 @@ def _is_loose(claimed: Quantity, wording: str, peers: list[Quantity]) -> bool:
             for peer in peers
         )
     values = [value for peer in peers for value in peer.stated]
-    if not claimed.bound and any(
-        p.bound in ("range", "between") and p.overlaps(claimed) for p in peers[:1]
-    ):
-        return peers[0].bound == "range" and any(math.isclose(v, claimed.low) for v in values)
     if claimed.bound == "about":
         return any(abs(value - claimed.stated[0]) <= 0.15 * abs(value) for value in values)
     if len(claimed.stated) == 2:
@@ -146,25 +142,10 @@ def _is_loose(claimed: Quantity, wording: str, peers: list[Quantity]) -> bool:
     )
 
 
-def _written_elsewhere(
-    text: str, offered: Sequence[Quantity], claimed: Quantity, wording: str
-) -> bool:
-    """Whether the text has the claim's number where no quantity of its kind was found: with
-    another unit or none, in a name, glued to a label, or broken as in "3, 000"."""
-    numerals = re.findall(r"\d+(?:[,.]\d+)*", wording)
-    if any(" " in (broken := re.sub("([,.])", r"\1 ", n)) and broken in text for n in numerals):
-        return True
-    if claimed.bound:
-        return False
-    if len(words(wording)) == 1 and set(terms(wording)) <= set(terms(text)):
-        return True
-    if len(numerals) != 1:
-        return False
-    for found in re.finditer(rf"(?<![\w.,]){re.escape(numerals[0])}(?![.,]?\d)", text):
-        around = {q.dimension for q in offered if q.start <= found.start() < q.end}
-        if around <= {COUNT} and claimed.dimension not in around:
-            return True
-    return False
+def _is_broken_up(text: str, wording: str) -> bool:
+    """Whether the text has the claim's number as tokenised text writes it: "3, 000"."""
+    numerals = re.findall(r"\d+(?:[,.]\d+)+", wording)
+    return any(re.sub("([,.])", r"\1 ", numeral) in text for numeral in numerals)
 
 
 def _compare(
@@ -189,17 +170,17 @@ def _compare(
                 return Comparison(claimed, Finding.LOOSE)
     if not peers or not fit[peers[0]]:
         return Comparison(claimed, Finding.ABSENT)
-    rival = peers[0]
+    closest = peers[0]
     if (
         mine.reversing
-        or settings[rival].reversing
+        or settings[closest].reversing
         or wording.lower() == "one"  # "One of the"
-        or _written_elsewhere(text, offered, claimed, wording)
+        or _is_broken_up(text, wording)
         or _is_loose(claimed, wording, peers)
     ):
         return Comparison(claimed, Finding.LOOSE)
-    finding = Finding.TOO_SPECIFIC if rival.overlaps(claimed) else Finding.CONFLICTING
-    return Comparison(claimed, finding, rival)
+    finding = Finding.TOO_SPECIFIC if closest.overlaps(claimed) else Finding.CONFLICTING
+    return Comparison(claimed, finding, closest)
 
 
 @lru_cache(1024)
@@ -227,18 +208,8 @@ def restate(text: str, hypothesis: str, *, rivals: bool = True) -> tuple[str, Fi
         claimed, stated = comparison.claimed, comparison.stated
         if stated is None or not (rivals or comparison.finding is Finding.SUPPORTED):
             continue
-        own, wording = hypothesis[claimed.start : claimed.end], text[stated.start : stated.end]
-        if comparison.finding is Finding.SUPPORTED:
-            if re.search(rf"(?<![\w.,]){re.escape(own)}$", wording, re.IGNORECASE):
-                continue
-        elif worst is not Finding.CONFLICTING:
+        if comparison.finding is not Finding.SUPPORTED and worst is not Finding.CONFLICTING:
             worst = comparison.finding
-        if claimed.dimension in MOMENTS and re.match(
-            r"(?i)before|after|prior|earlier|later|between", own
-        ):
-            preposition = (
-                "at" if stated.dimension == CLOCK else "on" if stated.low == stated.high else "in"
-            )
-            wording = wording if stated.bound else f"{preposition} {wording}"
+        wording = text[stated.start : stated.end]
         hypothesis = hypothesis[: claimed.start] + wording + hypothesis[claimed.end :]
     return hypothesis, worst

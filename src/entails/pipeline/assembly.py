@@ -122,7 +122,7 @@ class Assembler:
         """Of several sources that back a claim together, those with a part in it support it."""
         selection, passages = scored.claim.selection, self.plan.sources.passages
         cited = {source for _, source in scored.claim.cited}
-        near = (*selection.cover, *selection.others, *(i for p in selection.rivals for i in p))
+        near = (*selection.cover, *selection.others, *(i for p in selection.by_source for i in p))
         speaking = cited & {passages[i].source for i in near} or cited
         return tuple(
             Citation(mark.start, mark.end, source, backed and source in speaking)

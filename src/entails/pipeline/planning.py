@@ -129,18 +129,20 @@ class Planner:
         sought = assertion.text if self.read and not brief else statement
         search = self.foreign.select if self.foreign else select
         selection = search(self.sources, sought, narrow=self.read or not alone)
-        *narrower, text = (text_of(self.sources, view) for view in selection.views)
+        case = selection.case(self.sources, assertion.text if self.read else statement)
         if self.foreign and selection.cover and not self.read:
             source = self.sources.passages[selection.cover[0]].source
             theirs = self.foreign.languages(self.sources)[source]
-            statement = as_the_text_spells(statement, self.foreign.language, text, theirs)
+            spelled = as_the_text_spells(statement, self.foreign.language, case.text, theirs)
+            case = replace(case, hypothesis=spelled)
         by_source = {
-            picks: Case(text_of(self.sources, picks), assertion.text) for picks in selection.rivals
+            picks: Case(text_of(self.sources, picks), assertion.text)
+            for picks in selection.by_source
         }
         return PlannedClaim(
             assertion,
             selection,
-            Case(text, assertion.text if self.read else statement, tuple(narrower)),
+            case,
             by_source if any(map(same_matter, by_source.values())) else {},
         )
 
@@ -156,7 +158,7 @@ class Planner:
         self, claim: PlannedClaim, cited: tuple[Cited, ...], before: Assertion | None
     ) -> PlannedClaim:
         named, selection = {each.source for each in cited}, claim.selection
-        likely = {*selection.cover, *(i for picks in selection.rivals for i in picks)}
+        likely = {*selection.cover, *(i for picks in selection.by_source for i in picks)}
         plain = selection.relevance >= _PLAINLY_COVERED and named.issuperset(
             self.sources.passages[i].source for i in likely
         )
