@@ -167,7 +167,7 @@ def test_only_a_judge_is_replaced(classic, tmp_path):
         ("weights.safetensors", lambda content: content[:-1] + b"\x01", "damaged"),
         ("judge.json", lambda content: content[:50], "damaged"),
         ("judge.json", lambda content: b"[]", "damaged"),
-        ("judge.json", lambda content: content.replace(b'"format": 3', b'"format": 4'), "newer"),
+        ("judge.json", lambda content: content.replace(b'"format": ', b'"format": 9'), "newer"),
     ],
 )
 def test_a_damaged_or_newer_folder_is_refused(classic, tmp_path, file, change, message):
