@@ -94,6 +94,9 @@ def test_what_is_struck_or_commented_out_may_span_sentences_and_paragraphs():
         "+------+--------+-------+\n| city | stores | staff |\n+------+--------+-------+\n| York | 7 | 35 |\n+------+--------+-------+",
         'Here it is.\n```csv\ncity,stores,staff\n"Leeds, West",4,90\nYork,7,35\n```',
         "city\tstores\tstaff\nYork\t7\t35",
+        "Our sites\ncity | stores | staff\nLeeds | 4 | 90\nYork | 7 | 35",
+        "| city | stores | staff |\n| York | 7 | 35 |\n| Leeds | 4 | 90 |",
+        "city     stores   staff\nLeeds    4        90\nYork     7        35\nAs of May.",
         "Here it is.\n\n<table>\n<tr><th>city<th>stores<th>staff\n\n<tr><td>York<td>7<td>35</table>",
     ],
 )
@@ -107,8 +110,16 @@ def test_a_row_is_named_by_as_many_cells_as_tell_it_apart():
     assert said("area,city,staff\nNorth,Ely,4\nNorth,York,7")[-1].endswith("staff of York is 7.")
 
 
-def test_commas_in_prose_make_no_table():
-    assert {b.kind for b in blocks("Well, yes\nNo, never\nOh, dear")} == {Kind.PROSE}
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Well, yes\nNo, never\nOh, dear",
+        "Monday | 9 to 5\nTuesday | 9 to 6\nFriday | 9 to 4",
+        "Home | About | Contact\nTerms | Privacy | Cookies\nHelp | Press | Jobs",
+    ],
+)
+def test_lines_with_no_header_make_no_table(text):
+    assert {b.kind for b in blocks(text)} == {Kind.PROSE}
 
 
 def test_a_row_with_a_cell_too_many_loses_its_names_and_no_text():

@@ -67,6 +67,18 @@ def test_each_kind(written, evidence, kind, working):
     assert (only.kind, only.working) == (kind, working)
 
 
+def test_a_row_that_does_not_repeat_its_long_name_keeps_its_columns():
+    rows = [
+        f"The opens of {name} is {opens}. Its revenue_eur is {revenue}."
+        for name, opens, revenue in (
+            ("Spring lookbook", 8000, 4000),
+            ("Free delivery weekend", 7500, 7200),
+            ("Back in stock again", 2400, 5400),
+        )
+    ]
+    assert traced("Revenue was €16,600.", rows)["€16,600"].kind is Kind.TOTAL
+
+
 def test_a_bound_has_a_direction():
     assert traced("Just under £950.", "We took £948.")["£950"].kind is Kind.ROUNDED
     assert traced("Just over £950.", "We took £948.")["£950"].kind is Kind.ABSENT

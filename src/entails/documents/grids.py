@@ -1,4 +1,4 @@
-"""Tables written out in text: Markdown's, a database shell's, and comma- or tab-separated ones."""
+"""Tables written out in text: with bars, with separators, or in aligned columns."""
 
 import re
 from collections.abc import Sequence
@@ -11,6 +11,9 @@ _RULE = re.compile(r"(?=[^-=─]*[-=─])(?=[^|+┼┬┴]*[|+┼┬┴])[-=:|+\
 _BAR = re.compile(r"(?<!\\)[|│]")
 _CELL = {s: re.compile(rf' *"((?:[^"]|"")*+)" *(?={s}|\Z)|([^{s}]*)') for s in "\t,;"}
 _NAME = re.compile(r"(?=.*[^\W\d_])(?!.*[.!?:;{(=]$)[^\s=][^=]{0,59}|\d{4}|#|")
+_HEADING = re.compile(r"(?!.*(?:[.!?;{]$|: |=))(?:[^\W\d_].{0,39}|[%#].{0,20}|(?:19|20)\d\d|)")
+_SPACED = re.compile(r"\S+(?: \S+)*")
+_DIGIT, _YEAR = re.compile(r"\d"), re.compile(r"\d{4}")
 
 
 class Grid(NamedTuple):
@@ -87,8 +90,44 @@ def _delimited(text: str, lines: Sequence[Line], first: int) -> Grid | None:
     return Grid(rows, number) if len(rows) > 2 or (len(rows) == 2 and len(names) > 2) else None
 
 
+def _between_gaps(text: str, line: Line) -> tuple[Span, ...]:
+    return tuple(cell.span() for cell in _SPACED.finditer(text, line.start, line.end))
+
+
+def _unruled(text: str, lines: Sequence[Line], first: int) -> Grid | None:
+    """Bars or wide gaps, with no rule. The first line is a header if figures stand under a name."""
+    header = lines[first]
+    barred = _BAR.search(text, header.start, header.end)
+
+    def split(line: Line) -> tuple[Span, ...]:
+        if not barred:
+            return _between_gaps(text, line)
+        has_bars = _BAR.search(text, line.start, line.end)
+        return _between_bars(text, line, text[header.start] in "|│") if has_bars else ()
+
+    if header.role not in (Role.TEXT, Role.CODE) or len(cells := split(header)) < 3 - bool(barred):
+        return None
+    names = [text[start:end] for start, end in cells]
+    if len(set(names)) < len(names) or not all(map(_HEADING.fullmatch, names)):
+        return None
+    rows, number = [(header, cells)], first + 1
+    while number < len(lines) and len(row := split(lines[number])) == len(names):
+        rows.append((lines[number], row))
+        number += 1
+        if len(rows) == 3:  # So a long run of lines that is no table is not walked from each one.
+            figures = (
+                all(_DIGIT.search(text, *row[column]) for _, row in rows[1:])
+                for column, name in enumerate(names)
+                if (name and not _DIGIT.search(name)) or _YEAR.fullmatch(name)
+            )
+            if not any(figures):
+                return None
+    return Grid(rows, number) if len(rows) > 2 else None
+
+
 def grid_at(text: str, lines: Sequence[Line], first: int) -> Grid | None:
     """The table whose header is the line numbered ``first``, if there is one."""
     if first + 1 >= len(lines):
         return None
-    return _barred(text, lines, first) or _delimited(text, lines, first)
+    readings = (read(text, lines, first) for read in (_barred, _delimited, _unruled))
+    return next(filter(None, readings), None)

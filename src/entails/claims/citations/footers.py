@@ -6,13 +6,22 @@ from typing import NamedTuple
 
 from entails.claims.citations.code import without_code
 from entails.claims.citations.keys import keys_of
-from entails.claims.citations.names import MISSING, URL, Catalogue, NamedSource, catalogue
+from entails.claims.citations.names import (
+    MISSING,
+    SOURCE_ABROAD,
+    URL,
+    Catalogue,
+    NamedSource,
+    catalogue,
+)
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS + "⁻˒", "0123456789-,")
 
-_TITLE = r"(?:sources?(?: used| cited)?|references?|citations?|footnotes?|works cited)"
-_HEADER = re.compile(rf"[#*_ ]{{0,8}}{_TITLE}[*_]{{0,2}}(?::[*_]{{0,2}}|\s*$)", re.IGNORECASE)
+_TITLE = (
+    rf"(?:sources?(?: used| cited)?|references?|citations?|footnotes?|works cited|{SOURCE_ABROAD})"
+)
+_HEADER = re.compile(rf"[#*_ ]{{0,8}}{_TITLE}[*_]{{0,2}}(?: ?[:：][*_]{{0,2}}|\s*$)", re.IGNORECASE)
 _TRAILING_HEADER = re.compile(rf"(?<=[.!?] )\**{_TITLE}:\**(?= \[\w+\]:? \w)", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*•+] |(?P<number>[0-9]{1,3})[.)] )?\s*")
 _LABEL = re.compile(rf"\[\^?([\w -]{{1,30}})\](?!\():?|(?<!\S)([{SUPERSCRIPTS}]{{1,3}})")

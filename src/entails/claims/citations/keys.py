@@ -5,13 +5,13 @@ import re
 from entails.claims.citations.names import FILE, NOUN, URL, Catalogue, number_of
 
 _LEAD = re.compile(r"(?:see|from|per|cf\.|according to) (?:also )?", re.IGNORECASE)
-_NOUN = re.compile(rf"{NOUN}(?: ?[:#] ?| )", re.IGNORECASE)
+_NOUN = re.compile(rf"{NOUN}(?: ?[:：#] ?| )", re.IGNORECASE)
 _LOCATOR = re.compile(
     r"(?:[,:] ?| |#)\(?(?:pp?\.|pages?|sections?|sec\.|§|steps?|lines?|para(?:graph)?s?\.?|slides?"
     r"|chapters?|rows?)[ =]?\d[\d.]{0,8}(?:[-–]\d{1,5})?\)?",
     re.IGNORECASE,
 )
-_SEPARATOR = re.compile(r"[,;] ?(?:and |& )?| and | & ")
+_SEPARATOR = re.compile(r"[,;，、] ?(?:and |& )?| (?:and|&|und|et|en|[eyи]) ")
 _RANGE = re.compile(r"(.{0,20}?[0-9]) ?(?:[-–—]|to) ?([0-9]{1,3})")
 _WIDEST_RANGE = 20
 _LARGEST_PLACE = 99

@@ -22,9 +22,13 @@ class Unfound(Enum):
 
 MISSING, UNRESOLVED = Unfound.MISSING, Unfound.UNRESOLVED
 
+SOURCE_ABROAD = (
+    r"quellen?|fuentes?|font[ei]s?|bron(?:nen)?|källa|źródło|kaynak|sumber|источники?"
+    r"|(?:ال)?مصدر|स्रोत|来源|來源|出典|ソース|출처"
+)
 NOUN = (
-    r"(?:source|src|doc(?:ument)?|passage|ref(?:erence)?|context|chunk|snippet|excerpt"
-    r"|(?:search )?result|cite|citation|web|file)s?"
+    r"(?:source|src|do[ck]ument[oe]?|doc|passage|ref(?:erence)?|context|chunk|snippet|excerpt"
+    rf"|(?:search )?result|cite|citation|web|file|{SOURCE_ABROAD}|документ|文档|资料|資料|문서)s?"
 )
 URL = re.compile(r"(?:https?://|www\.)(?:[^\s<>\"'()\[\]]|\([^\s()]{0,100}\))+", re.IGNORECASE)
 FILE = re.compile(
@@ -33,7 +37,7 @@ FILE = re.compile(
 )
 ID = re.compile(r"[a-z]{1,20}[-_:#]?\d[\w-]{0,40}", re.IGNORECASE)
 
-_NUMBERED = re.compile(rf"(?:(?:{NOUN}|s)[ _:#-]{{0,3}})?([0-9]{{1,9}})", re.IGNORECASE)
+_NUMBERED = re.compile(rf"(?:(?:{NOUN}|s)[ _:：#-]{{0,3}})?(\d{{1,9}})", re.IGNORECASE)
 _LABEL = (
     rf"[#*> ]{{0,6}}(?:[\[【]\^?(?P<bracketed>[^\[\]【】\n]{{1,80}})[\]】](?!\()"
     rf"|{NOUN} ?[#\[]?(?P<number>[0-9]{{1,4}})\]?\**(?=:|\.\s| ?[(–—-]|[ \r]*$))"

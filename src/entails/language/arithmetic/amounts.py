@@ -164,6 +164,8 @@ def _choices(count: int, length: int) -> NDArray[np.intp]:
 
 def _role_fit(target: Mention, source: Mention, role: str) -> float:
     dimension = source.dimension
+    if source.is_ordinal:
+        return 0
     if source.is_year and (role != "t" or target.dimension not in ("", DURATION)):
         return 0
     if dimension == "length" and target.dimension in ("area", "volume") and role in "tn":
@@ -241,6 +243,7 @@ def calculations(
                     continue
                 units = min(float(fits[r][i]) for i, r in zip(picked, roles, strict=True))
                 affinity = fit([operands[i] for i in picked]) * units
+                affinity **= _strangeness([operands[i].mention for i in picked], roles)
                 cost = formula.cost + (0 if exact else 0.3 if target.bound else 0.6)
                 matches.append((2 * affinity - cost / 2, affinity, cost, formula, picked, result))
         if not matches:
@@ -258,6 +261,16 @@ def calculations(
         working = equation(formula.shape.format(*shown), result, target)
         convincing = affinity > 0.55 and cost < 1.5
         yield Derivation(formula.kind, working, chance, affinity, cost)
+
+
+def _strangeness(picked: Sequence[Mention], roles: str) -> float:
+    """Cells are added or compared down a column or along a row, and seldom otherwise."""
+    cells = [m for m, role in zip(picked, roles, strict=True) if role in "ts" and m.column]
+    if len(cells) < 2:
+        return 1
+    if len({cell.column for cell in cells}) == 1:
+        return 0.6
+    return 1 if len({(cell.row, cell.dimension) for cell in cells}) == 1 else 1.8
 
 
 def _may_round(target: Mention, formula: _Formula, result: float) -> bool:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from entails.language.arithmetic.mentions import FIELD
+
+_BRIEF = re.compile(r"(?<=\. )Its ([^.\n]{1,60}?) is ")
 _BARE_COMMA = re.compile(r"[^\W\d],\w|\d,[^\W\d]")
 _NUMERIC = re.compile(r"\W{0,2}\d")
 
@@ -22,6 +25,9 @@ def worded(texts: Iterable[str]) -> Iterator[str]:
     header: list[str] = []
     for text in texts:
         for line in text.splitlines():
+            if ". Its " in line and (first := FIELD.match(line)):
+                yield _BRIEF.sub(lambda brief: f"The {brief[1]} of {first[2]} is ", line)
+                continue
             cells = _cells(line) if len(line) < 300 else []
             if len(cells) < 3 or any(len(cell) > 60 for cell in cells):
                 yield line
