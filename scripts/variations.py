@@ -11,6 +11,7 @@ from entails.language.writing import size_in_words
 
 _NUMBER = re.compile(r"(?<![\w\[.,:^/-])\d[\d.,]*\d(?![\w\]:/-])", re.ASCII)
 _SENTENCE = re.compile(r"[^\n]{20,}?(?:[.!?] |$)", re.MULTILINE)
+_SENTENCE_END = re.compile(r"(?<=[a-z]{3}[.!?])\s")
 _SHORT = 600  # Characters of sources.
 
 
@@ -84,9 +85,23 @@ def _with_a_neighbours_value(faithful: Row, chance: random.Random) -> list[Row]:
     return [faithful | {"hypothesis": wrong, "spans": [list(found.span())]}]
 
 
+def _broken_off(row: Row, chance: random.Random) -> Row:
+    """As a stream first sees it: up to the end of one of its sentences."""
+    text = row["hypothesis"]
+    ends = [
+        end.start()
+        for end in _SENTENCE_END.finditer(text)
+        if not any(a < end.start() < b for a, b in row["spans"])
+    ]
+    end = chance.choice(ends or [len(text)])
+    spans, asides = ([span for span in row[key] if span[0] < end] for key in ("spans", "asides"))
+    label = row["label"] if spans else "entailment"
+    return row | {"hypothesis": text[:end], "spans": spans, "asides": asides, "label": label}
+
+
 def answers(rows: list[Row], chance: random.Random) -> list[Row]:
     """Each faithful answer, and its errors: one at a time, or if it is long, dealt between two
-    rows. One in ten gets an unrelated source too."""
+    rows. One in ten gets an unrelated source too, and one in ten breaks off."""
     found = []
     for faithful, twins in families(rows):
         twins = twins + _with_a_neighbours_value(faithful, chance)
@@ -96,7 +111,9 @@ def answers(rows: list[Row], chance: random.Random) -> list[Row]:
         if chance.random() < 0.1 and (other := chance.choice(rows))["doc"] != faithful["doc"]:
             sources = [*faithful["sources"], other["sources"][0]]
             faithful = faithful | {"sources": chance.sample(sources, len(sources))}
-        found += [with_errors(faithful, group) for group in ([], *filter(None, groups))]
+        for group in ([], *filter(None, groups)):
+            row = with_errors(faithful, group)
+            found.append(_broken_off(row, chance) if chance.random() < 0.1 else row)
     return found
 
 

@@ -72,7 +72,9 @@ class PairTokenizer:
             letter for start, end in spans for letter in text[start:end] if letter.isalpha()
         )
 
-    def whole(self, text: str, hypothesis: str) -> tuple[Tokens, list[tuple[int, int]]]:
+    def whole(
+        self, text: str, question: str, hypothesis: str
+    ) -> tuple[Tokens, list[tuple[int, int]]]:
         """One input however long, and where in the hypothesis each of its own tokens stands."""
         encoded = self._tokenizer.encode(hypothesis, add_special_tokens=False)
         own = [
@@ -80,7 +82,8 @@ class PairTokenizer:
             for index, span in zip(encoded.ids, encoded.offsets, strict=True)
             for i in self._spelled.get(index, (index,))
         ]
-        head = (*self._before, *self._ids(text), *self._between)
+        asked = (*self._ids(question), *self._between) if question else ()
+        head = (*self._before, *self._ids(text), *self._between, *asked)
         tokens = Tokens((*head, *(i for i, _ in own), *self._after), len(head))
         return tokens, [span for _, span in own]
 

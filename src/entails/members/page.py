@@ -17,7 +17,7 @@ from entails.language.writing import ENDS, PAUSES, plain_digits
 
 _STOPS = (".", "!", "?", ":", ";", ",", *ENDS, *PAUSES)
 _LIKELY_CHANCE = 0.4
-"""A calculation that so many other numbers would have found too is not written out."""
+"""A calculation that so many other numbers would have found too is not shown to the user."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ def _places(part: Part, answer: str) -> NDArray[np.int64]:
     return places
 
 
-def _is_written_out(found: Trace) -> bool:
-    return bool(found.working) and found.chance < _LIKELY_CHANCE
+def _is_worth_telling(found: Trace) -> bool:
+    return bool(found.working) and found.kind is not Kind.STATED and found.chance < _LIKELY_CHANCE
 
 
 def page(window: Window, tokenizer: PairTokenizer) -> Page:
-    """The question, the evidence and the arithmetic come first; then the answer."""
+    """The evidence and the arithmetic come first; then the question, next to its answer."""
     parts = [(-1, Part(f"{window.lead} "))] if window.lead else []
     for number, claim in enumerate(window.claims):
         closed = claim.text.rstrip("\"')").endswith(_STOPS)
@@ -73,9 +73,8 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
     else:
         traces = trace(text, [passage.text for passage in window.evidence], window.question)
         table = clues(text, evidence, window.question, traces)
-    shown = [found for found in traces if _is_written_out(found)]
-    sums = "".join(f" {working}." for working in dict.fromkeys(found.working for found in shown))
-    tokens, offsets = tokenizer.whole(f"{window.question} {evidence}{sums}".strip(), text.rstrip())
+    sums = "".join(f" {each}." for each in dict.fromkeys(t.working for t in traces if t.working))
+    tokens, offsets = tokenizer.whole(f"{evidence}{sums}", window.question, text.rstrip())
 
     # A token's offsets take in the space before it, so its last character speaks for it.
     starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
@@ -84,7 +83,7 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
     spans = np.stack([places[firsts, 0], places[lasts, 1]], 1)
     spans[(places[firsts, 1] == 0) | (places[lasts, 1] == 0)] = 0
     known = table[lasts].reshape(-1, len(NAMES))
-    told = [found for found in shown if found.kind is not Kind.STATED]
+    told = [found for found in traces if _is_worth_telling(found)]
     control = (2, 1)  # Two control tokens come before the answer, and one after.
     return Page(
         tokens,
