@@ -63,5 +63,5 @@ def calibration(lessons: Sequence[Lesson], token_doubts: Sequence[Matrix]) -> Ca
     claim_slope, claim_bias = _logistic([[doubt] for doubt in claims], failing)
     options = np.arange(-3, 1.1, 0.25)
     marked = np.array(words) >= options[:, None]
-    word = options[np.argmax((marked & wrong).sum(1) / (marked.sum(1) + sum(wrong)))]
+    word = options[np.argmax((marked & wrong).sum(1) / (marked.sum(1) + sum(wrong) + 1e-9))]
     return Calibration((claim_slope, claim_bias), (slope, bias), length, float(word))
