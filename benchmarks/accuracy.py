@@ -6,18 +6,22 @@ PART is rte, pairs, claims, wice, noise or ablation. Encoder outputs are kept on
 
 import random
 import sys
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import corpora
 import numpy as np
 from output_cache import keep_outputs
-from preset_recipes import RECIPES, Corpus, Recipe
-from sklearn.metrics import balanced_accuracy_score, log_loss, roc_auc_score
+from preset_recipes import EDITED_WEIGHT, RECIPES, Corpus, stack
 
 import entails
-from entails.core.labels import Matrix
+from entails.ensemble.vote import Vote
+from entails.evaluation.scores import Scores
+from entails.members.protocol import Member, Rows
+from entails.training.fitting import Recipe
 from entails.training.recipes import ENCODERS, member_named
 
 SETS = [*corpora.CLAIM_SETS, *corpora.OTHER_CLAIM_SETS]
@@ -62,81 +66,101 @@ def pairs(data: Path, preset: str) -> None:
         )
 
 
-def _claim_figures(corpus: Corpus, probabilities: Matrix) -> Matrix:
-    by_set = [corpus.by_row(name, probabilities) for name in SETS]
-    figures = [(roc_auc_score(y, s), balanced_accuracy_score(y, s >= 0.5)) for y, s in by_set]
-    return 100 * np.array([*figures[:7], np.mean(figures[:7], 0), *figures[7:]])
+def _held_out(
+    corpus: Corpus, fitted: Callable[[Rows], entails.Judge], parts: Rows
+) -> dict[str, list[Scores]]:
+    """For each set, its scores in each part, by a judge that was fitted on the other parts. Pairs
+    in part -1 are only learned from."""
+    by_set = defaultdict(list)
+    for part in np.unique(parts[parts >= 0]):
+        held_out = compress(corpus.pairs, parts == part)
+        [found] = entails.evaluate(fitted(parts != part), held_out).models
+        for name, scores in found.groups.items():
+            by_set[name].append(scores)
+    return by_set
+
+
+def _means(by_set: dict[str, list[Scores]], sets: Sequence[str], *measures: str) -> list[float]:
+    parts = [scores for name in sets for scores in by_set[name]]
+    return [float(np.nanmean(np.array([getattr(s, m) for s in parts], float))) for m in measures]
 
 
 def claims(data: Path, preset: str) -> None:
-    corpus, recipe = Corpus(data), RECIPES[preset]
-    corpus.measure(recipe)
+    corpus = Corpus(data)
+
+    def fitted(seen: Rows) -> entails.Judge:
+        return corpus.fit(RECIPES[preset], EDITED_WEIGHT[preset], seen).judge
+
     show("AUC / balanced accuracy", *SETS[:7], "mean", *SETS[7:])
-    own_set = np.array([SETS.index(name) if name in SETS else -1 for name in corpus.sets])
-    for name, parts in (("folds by doc", corpus.folds), ("set left out", own_set)):
-        figures = _claim_figures(corpus, corpus.held_out(recipe, parts))
-        show(f"{preset}, {name}", *(f"{auc:.1f}/{balanced:.1f}" for auc, balanced in figures))
+    own_set = np.array([SETS.index(p.group) if p.group in SETS else -1 for p in corpus.pairs])
+    folds = np.where(own_set < 0, -1, corpus.data.pair_folds)
+    columns = [*([name] for name in SETS[:7]), SETS[:7], *([name] for name in SETS[7:])]
+    for name, parts in (("folds by doc", folds), ("set left out", own_set)):
+        by_set = _held_out(corpus, fitted, parts)
+        figures = (_means(by_set, sets, "roc_auc", "balanced_accuracy") for sets in columns)
+        show(f"{preset}, {name}", *(f"{100 * auc:.1f}/{100 * mean:.1f}" for auc, mean in figures))
 
 
 def wice(data: Path, preset: str) -> None:
     """Balanced accuracy, AUC; and for supported claims, evidence hits and its mean length."""
-    judge, rows = entails.load(preset), corpora.whole(data, "wice_test")
-    verdicts = list(judge.judge_many(rows))
-    gold = [row["label"] == "entailment" for row in rows]
-    hits, lengths = [], []
-    for row, verdict in zip(rows, verdicts, strict=True):
-        if row["label"] == "entailment":
-            shown = {evidence for claim in verdict.claims for evidence in claim.evidence}
-            lines = {row["text"].count("\n", 0, evidence.start) for evidence in shown}
-            hits.append(any(lines.intersection(chosen) for chosen in row["evidence"]))
+    rows, hits, lengths = corpora.whole(data, "wice_test"), [], []
+    chosen = {row["id"]: row["evidence"] for row in rows}
+
+    def note(pair: entails.Pair, verdicts: Sequence[entails.Verdict]) -> None:
+        if pair.label == "entailment":
+            shown = {evidence for claim in verdicts[0].claims for evidence in claim.evidence}
+            lines = {pair.text.count("\n", 0, evidence.start) for evidence in shown}
+            hits.append(any(map(lines.intersection, chosen[pair.id])))
             lengths.append(sum(len(evidence.text) for evidence in shown))
-    balanced = balanced_accuracy_score(gold, [verdict.entailed for verdict in verdicts])
-    auc = roc_auc_score(gold, [verdict.score for verdict in verdicts])
-    show(preset, float(balanced), float(auc), float(np.mean(hits)), round(np.mean(lengths)))
+
+    [found] = entails.evaluate(entails.load(preset), rows, on_pair=note).models
+    figures = found.balanced_accuracy, found.roc_auc, float(np.mean(hits)), round(np.mean(lengths))
+    show(preset, *figures)
 
 
 def noise(data: Path, preset: str) -> None:
     """The share of verdicts that change when two unrelated news articles surround the source."""
     judge, chance = entails.load(preset), random.Random(0)
     articles = [row["text"] for row in corpora.whole(data, "qags_xsum")]
-    changed = []
+    padded = []
     for name in (*(name for name in corpora.CLAIM_SETS if name != "qags_xsum"), "rte2_dev"):
         rows = corpora.sample(data, name)[: 40 if "ragtruth" in name else 100]
-        padded = [
-            r | {"text": f"\n\n{r['text']}\n\n".join(chance.sample(articles, 2))} for r in rows
-        ]
-        both = zip(judge.judge_many(rows), judge.judge_many(padded), strict=True)
-        changed += (flips := [before.entailed != after.entailed for before, after in both])
-        show(preset, name, len(rows), float(np.mean(flips)))
-    show(preset, "all", len(changed), float(np.mean(changed)))
+        for row, before in zip(rows, judge.judge_many(rows), strict=True):
+            text = f"\n\n{row['text']}\n\n".join(chance.sample(articles, 2))
+            padded.append(row | {"text": text, "label": before.label, "group": name})
+    [found] = entails.evaluate(judge, padded).models
+    for name, scores in {**found.groups, "all": found}.items():
+        show(preset, name, scores.pairs, 1 - scores.accuracy)
 
 
 def ablation(data: Path, preset: str) -> None:
     """RTE dev accuracy and log loss, and the claim sets' means, all cross-validated."""
     corpus, shipped = Corpus(data), RECIPES[preset]
-    is_rte = np.isin(corpus.sets, corpora.RTE_DEV)
-    gold = corpus.targets.entailed[is_rte]
+    reported = np.isin([pair.group for pair in corpus.pairs], [*corpora.RTE_DEV, *SETS[:7]])
 
-    def row(name: str, probabilities: Matrix) -> None:
-        scores = probabilities[is_rte, 0]
-        mean = [f"{x:.1f}" for x in _claim_figures(corpus, probabilities)[7]]
-        show(name, float(np.mean((scores >= 0.5) == gold)), f"{log_loss(gold, scores):.3f}", *mean)
+    def row(name: str, fitted: Callable[[Rows], entails.Judge]) -> None:
+        by_set = _held_out(corpus, fitted, np.where(reported, corpus.data.pair_folds, -1))
+        accuracy, loss = _means(by_set, corpora.RTE_DEV, "accuracy", "log_loss")
+        show(
+            name, accuracy, f"{loss:.3f}", *_means(by_set, SETS[:7], "roc_auc", "balanced_accuracy")
+        )
 
-    def fitted(recipe: Recipe) -> Matrix:
-        corpus.measure(recipe)
-        return corpus.held_out(recipe, corpus.folds)
+    def of(recipe: Recipe) -> Callable[[Rows], entails.Judge]:
+        return lambda seen: corpus.fit(recipe, EDITED_WEIGHT[preset], seen).judge
 
-    encoder = shipped.pairs[0]
+    def stacked(answers: Sequence[Member], *features: Member) -> Callable[[Rows], entails.Judge]:
+        stacks = (stack(answers, features, c) for c in (1, 0.01))
+        return of(Recipe([*answers, *features], *stacks))
+
+    encoder, _, probe, *_ = shipped.members
     bare = replace(encoder, name="bare", by_value=False)
-    corpus.measure(Recipe([bare], [bare]))
-    row("bare encoder", bare.answer(corpus.measured["bare"]))
-    row("calibrated", fitted(Recipe([bare], [bare])))
-    row("and quantities by value", fitted(Recipe([encoder], [encoder])))
+    row("bare encoder", lambda seen: entails.Judge("bare", (bare,), Vote((bare.name,))))
+    row("calibrated", stacked([bare]))
+    row("and quantities by value", stacked([encoder]))
     for name in ("overlap", "embeddings", "entities", "polarity", "quantities", "all"):
-        members = [encoder, member_named(name)]
-        row(f"that, plus {name}", fitted(Recipe(members, members)))
-    row("that, plus a probe", fitted(Recipe(shipped.documents[:2], shipped.documents[:2])))
-    row(f"{preset} as shipped", fitted(shipped))
+        row(f"that, plus {name}", stacked([encoder], member_named(name)))
+    row("that, plus a probe", stacked([encoder, probe]))
+    row(f"{preset} as shipped", of(shipped))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import os
 import random
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import corpora
@@ -18,6 +19,7 @@ from output_cache import keep_lower_states
 from reader_data import REPORT, part
 
 import entails
+from entails.evaluation.metrics import Evaluation
 
 
 def scores(judge: entails.Judge, name: str, rows: list[Row]) -> None:
@@ -52,30 +54,47 @@ def claims(data: Path, judge: entails.Judge) -> None:
     scores(judge, "wice_test", corpora.whole(data, "wice_test"))
 
 
+def _lines(path: Path) -> list[Row]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def _exactly(judge: entails.Judge, path: Path) -> None:
+    """A row's own label is wanted: an abstention is no entailment, nor the other way round."""
+    rows, wrong = _lines(path), Counter[str]()
+    wanted = iter(rows)
+
+    def note(pair: entails.Pair, verdicts: Sequence[entails.Verdict]) -> None:
+        [verdict], label = verdicts, next(wanted)["label"]
+        said = "abstention" if verdict.abstained else verdict.label.value
+        if said != label and (label != "not_entailment" or verdict.entailed):
+            wrong[pair.group] += 1
+
+    _, passes = _mistakes(entails.evaluate(judge, rows, on_pair=note))
+    right = len(rows) - wrong.total()
+    print(
+        f"{judge.name}, {path.name}: {right} of {len(rows)}, {passes} false passes; {dict(wrong)}"
+    )
+
+
+def _mistakes(evaluation: Evaluation) -> tuple[int, int]:
+    """How many entailed rows fail, and how many others pass."""
+    confusion = dict(evaluation.models[0].confusion)
+    entailed = confusion.pop("entailment")
+    failed = sum(entailed.values()) - entailed["entailment"]
+    return failed, sum(said["entailment"] for said in confusion.values())
+
+
 def cases(data: Path, judge: entails.Judge) -> None:
     for name in ("answer_cases.jsonl", "hard_cases.jsonl"):
-        rows = [json.loads(line) for line in (data / name).read_text("utf-8").splitlines()]
-        wrong, passes = Counter[str](), 0
-        for row, verdict in zip(
-            rows, judge.try_many(r | {"label": None} for r in rows), strict=True
-        ):
-            said = "error" if isinstance(verdict, Exception) else verdict.label.value
-            passed = said == "entailment"
-            said = "abstention" if passed and verdict.abstained else said
-            if said != row["label"] and (row["label"] != "not_entailment" or passed):
-                wrong[row["group"]] += 1
-                passes += passed and row["label"] not in ("entailment", "abstention")
-        right = len(rows) - wrong.total()
-        print(f"{judge.name}, {name}: {right} of {len(rows)}, {passes} false passes; {dict(wrong)}")
+        _exactly(judge, data / name)
 
 
 def sources(data: Path, judge: entails.Judge) -> None:
-    lines = (data / "source_claims.jsonl").read_text("utf-8").splitlines()
-    tally = Counter[tuple[str, bool]]()
-    for row in map(json.loads, lines):
-        documents = entails.read_sources(data / "sources" / row["file"])
-        tally[row["label"], judge.check(row["hypothesis"], documents).entailed] += 1
-    failed, passed = tally["entailment", False], tally["not_entailment", True]
+    rows = [
+        row | {"text": entails.read_sources(data / "sources" / row["file"])}
+        for row in _lines(data / "source_claims.jsonl")
+    ]
+    failed, passed = _mistakes(entails.evaluate(judge, rows))
     print(f"{judge.name}, source_claims: {failed} true ones fail, {passed} false ones pass")
 
 

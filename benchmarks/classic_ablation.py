@@ -6,20 +6,22 @@ Usage: PYTHONPATH=scripts python benchmarks/classic_ablation.py DATA
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import classic_recipe
 import numpy as np
-from sklearn.metrics import log_loss
 
+import entails
 from entails.core.pairs import Pair
-from entails.ensemble import folds as cv
+from entails.ensemble.folds import draw_folds, splits
 from entails.ensemble.panel import Combiner
 from entails.ensemble.vote import Vote
 from entails.features import catalogue
 from entails.members.protocol import Member
 from entails.training import recipes
 from entails.training.dataset import Dataset, measure_all
+from entails.training.fitting import Recipe, fit
 
 OTHER_SETS = ("breaking_nli", "negation_mnli", "negation_snli", "fm2_dev", "infotabs_train")
 FOLDS, REPEATS = 5, 2
@@ -34,20 +36,21 @@ def report(
 ) -> None:
     """The further pairs are only learned from, so every row has the same folds of RTE."""
     data = Dataset.of([*rte, *more], FOLDS)
-    measured, targets = measure_all(members, data.cases), data.targets(np.zeros(len(data.cases)))
-    gold, figures = data.gold.entailed[: len(rte)], []
+    measured, targets, figures = measure_all(members, data.cases), data.targets(), []
     for seed in range(REPEATS):
-        folds = cv.draw_folds(gold, [pair.text for pair in rte], FOLDS, seed)
-        folds = np.concatenate([folds, data.pair_folds[len(rte) :]])[data.pair_of]
-        panel = cv.out_of_fold(members, measured, targets, folds)
-        scores = cv.combiner_out_of_fold(combiner, panel, targets, folds)[:, 0]
-        scores = scores[data.weakest(scores)][: len(rte)]
-        figures.append((100 * ((scores >= 0.5) == gold).mean(), log_loss(gold, scores)))
+        folds = draw_folds(data.gold.entailed[: len(rte)], [p.text for p in rte], FOLDS, seed)
+        for seen, held_out in splits(folds):
+            weights = targets.weights * np.append(seen, [True] * len(more))[data.pair_of]
+            fitted = fit(
+                Recipe(members, combiner), data, measured, replace(targets, weights=weights)
+            )
+            [scores] = entails.evaluate(fitted.judge, compress(rte, held_out)).models
+            figures.append((100 * scores.accuracy, scores.log_loss))
     print("| {} | {:.1f} | {:.3f} |".format(name, *np.mean(figures, 0)), flush=True)
 
 
 def main(data: Path) -> None:
-    rte, (members, vote) = classic_recipe.rte_dev(data), recipes.classic()
+    rte, (members, vote, _) = classic_recipe.rte_dev(data), recipes.classic()
 
     def over(name: str, sets: Sequence[str]) -> None:
         report(

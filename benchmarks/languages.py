@@ -7,7 +7,7 @@ Usage: PYTHONPATH=scripts python benchmarks/languages.py DATA [PART...] [--size 
 import argparse
 import random
 import time
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,17 +16,16 @@ import numpy as np
 import reader_data
 from corpora import Row
 from output_cache import keep_lower_states, keep_outputs
-from sklearn.metrics import roc_auc_score
 
 import entails
 from entails.core.errors import LanguageError
 from entails.encoder.checkpoints import MULTILINGUAL
 from entails.encoder.runner import Runtime, shared_encoder
-from entails.evaluation.scores import interval
+from entails.evaluation.scores import wilson
 from entails.evidence.index import Sources
 from entails.members.page import page
+from entails.pipeline.languages import foreign_part
 from entails.pipeline.planning import Planner
-from entails.pipeline.routing import foreign_part
 
 ABROAD = ("languages_", "memerag_", "xnli_", "rte3_translated_")
 
@@ -54,24 +53,23 @@ def sample(rows: list[Row], size: int, *, even: bool = False) -> list[Row]:
     return [r for g in groups.values() for r in chance.sample(g, len(g))[: size // (1 + even)]]
 
 
-def report(name: str, rows: list[Row], right: Sequence[bool]) -> None:
-    languages, hits = np.array([*map(language, rows)]), np.array(right)
-    docs = np.unique([row["doc"] for row in rows], return_inverse=True)[1]
-    for code in ["all", *sorted(set(languages))]:
-        own = (languages == code) | (code == "all")
-        low, high = interval(hits[own], docs[own])
-        figure = f"{100 * hits[own].mean():.1f} ({100 * low:.0f} to {100 * high:.0f})"
-        print(f"{name}, {code}, {own.sum()} rows: {figure}", flush=True)
+def by_language(rows: list[Row]) -> list[Row]:
+    return [row | {"group": language(row)} for row in rows]
 
 
 def two_way(judge: entails.Judge, name: str, rows: list[Row]) -> None:
-    verdicts, gold = list(judge.judge_many(rows)), np.array([*map(entailed, rows)])
-    said = np.array([verdict.entailed for verdict in verdicts])
-    report(name, rows, said == gold)
-    named = np.mean([v.language == language(row) for v, row in zip(verdicts, rows, strict=True)])
+    named = []
+    [found] = entails.evaluate(
+        judge, by_language(rows), on_pair=lambda pair, v: named.append(v[0].language == pair.group)
+    ).models
+    for code, scores in {"all": found, **found.groups}.items():
+        low, high = scores.accuracy_interval
+        figure = f"{100 * scores.accuracy:.1f} ({100 * low:.0f} to {100 * high:.0f})"
+        print(f"{name}, {code}, {scores.pairs} rows: {figure}", flush=True)
+    rates = found.at_threshold
     print(
-        f"{name}: AUC {roc_auc_score(gold, [v.score for v in verdicts]):.1%}, faithful failed "
-        f"{(~said[gold]).mean():.1%}, wrong passed {said[~gold].mean():.1%}, named {named:.1%}"
+        f"{name}: AUC {found.roc_auc:.1%}, faithful failed {rates.false_alarms:.1%}, "
+        f"wrong passed {rates.misses:.1%}, named {np.mean(named):.1%}"
     )
 
 
@@ -90,8 +88,14 @@ def rte(data: Path, judge: entails.Judge, size: int) -> None:
 def xnli(data: Path, judge: entails.Judge, size: int) -> None:
     """The English rows are left out, as they go to an English model."""
     rows = sample(foreign_rows(data, "xnli_dev"), size)
-    ours = [getattr(verdict, "label", None) for verdict in judge.try_many(rows)]
-    report("xnli_dev", rows, [a == row["label"] for a, row in zip(ours, rows, strict=True)])
+    evaluation = entails.evaluate(judge, by_language(rows), skip_errors=True)
+    [found], sizes = evaluation.models, Counter(map(language, rows)) | Counter(all=len(rows))
+    for code, scores in {"all": found, **found.groups}.items():
+        share = sum(said[gold] for gold, said in scores.confusion.items()) / sizes[code]
+        low, high = wilson(share, sizes[code])
+        figure = f"{100 * share:.1f} ({100 * low:.0f} to {100 * high:.0f})"
+        print(f"xnli_dev, {code}, {sizes[code]} rows: {figure}", flush=True)
+    print(f"Refused, and counted as wrong: {evaluation.errors}")
     bare = {}
     for precision in ("fp32", "int8"):
         encoder = shared_encoder(MULTILINGUAL, Runtime(judge.neural[0].runtime.threads, precision))

@@ -10,9 +10,8 @@ from entails.core.labels import Label
 from entails.core.pairs import Pair, as_pair
 from entails.language.tagger import tag
 from entails.pipeline.judge import Judge
-from entails.training import recipes
+from entails.training import fitting, recipes
 from entails.training.dataset import Dataset
-from entails.training.train import fit_anew
 
 # RTE's pairs were picked to be hard, so they hardly show a copy, a plain negation or one swapped
 # word. A few such pairs teach those; more cost accuracy on RTE.
@@ -54,4 +53,4 @@ def plain_pairs(data: Path, rte: list[Pair]) -> list[Pair]:
 def fit(data: Path) -> Judge:
     rte = rte_dev(data)
     pairs = rte + plain_pairs(data, rte)
-    return replace(fit_anew(*recipes.classic(), Dataset.of(pairs, 10)).judge, name="classic")
+    return fitting.fit(recipes.classic(), Dataset.of(pairs, 10)).judge

@@ -1,222 +1,135 @@
-"""What the neural presets are made of, and how they are fitted."""
+"""What the presets' members and stacks are made of, and what they learn from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import corpora
 import numpy as np
 
+import entails
+from entails.core.errors import LanguageError
 from entails.core.labels import Label, Matrix
-from entails.core.pairs import as_pair
+from entails.core.pairs import View, as_pair
 from entails.encoder.checkpoints import BASE, LARGE, MULTILINGUAL, XSMALL, Checkpoint
-from entails.ensemble.folds import draw_folds, member_out_of_fold
-from entails.ensemble.panel import Panel
 from entails.ensemble.stack import Stack
 from entails.ensemble.vote import Vote
-from entails.evidence.index import Sources
-from entails.members.learned import FeatureMember
-from entails.members.learners import Learner, Model
-from entails.members.neural import EncoderMember, HeadMember
+from entails.members.learners import Learner
+from entails.members.neural import EncoderMember, HeadMember, mismatches
 from entails.members.probe import ProbeMember
-from entails.members.protocol import Member, Rows, Targets
-from entails.pipeline.judge import Judge, is_selected
-from entails.pipeline.planning import Planner
-from entails.training.dataset import Dataset, measure_all
+from entails.members.protocol import CLASSES, Member, Rows, Targets
+from entails.pipeline.judge import Judge
+from entails.training.dataset import Dataset, Example, measure_all
+from entails.training.fitting import Fitted, Recipe, fit
 from entails.training.recipes import member_named
-from entails.training.train import fit_anew
 
 FOLDS = 5
 _CLAIM_SETS = corpora.CLAIM_SETS | corpora.OTHER_CLAIM_SETS
-_FEATURES = ("overlap", "embeddings", "entities", "polarity")
+_WIDE = (View.WIDE,)
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """The members that judge short pairs, and those that judge selected evidence."""
-
-    pairs: Sequence[Member]
-    documents: Sequence[Member]
-    edited_weight: float = 1.0
-    """How much the sets of edited sentences count in telling contradiction from neutral. They call
-    far more pairs contradictions than labellers of news do."""
-    judges_documents: bool = True
-    """If not, the reader does, and those members only learn from them."""
-
-    @property
-    def members(self) -> list[Member]:
-        return list({member.name: member for member in (*self.documents, *self.pairs)}.values())
+def stack(answers: Sequence[Member], features: Sequence[Member], c: float) -> Stack:
+    """Of an encoder it sees the mean over the views, which carries from set to set better than
+    each view apart. Three-way labels come from few domains, so contradiction is told from neutral
+    by the first member, an encoder, and by word coverage alone."""
+    names, sees = (tuple(member.name for member in side) for side in (answers, features))
+    few = (names[0], "words covered or paraphrased")
+    return Stack(names, sees, Learner("maxent", c=c), contradiction_sees=few)
 
 
-def _pair_members(prefix: str, checkpoint: Checkpoint, views: tuple[int, ...]) -> list[Member]:
-    return [
+def _for_pairs(prefix: str, checkpoint: Checkpoint, views: tuple[View, ...]) -> Recipe:
+    neural = [
         EncoderMember(f"{prefix}encoder", checkpoint, views=views),
-        HeadMember(f"{prefix}head", checkpoint, views=(2,), learner=Learner("maxent", c=0.002)),
-        ProbeMember(f"{prefix}probe", checkpoint, views=(2,)),
-        member_named("overlap"),
+        HeadMember(f"{prefix}head", checkpoint, views=_WIDE, learner=Learner("maxent", c=0.002)),
+        ProbeMember(f"{prefix}probe", checkpoint, views=_WIDE),
     ]
+    overlap = member_named("overlap")
+    return Recipe([*neural, overlap], stack(neural, [overlap], c=1))
 
 
-def _single(checkpoint: Checkpoint) -> Recipe:
-    encoder, _, probe, _ = pairs = _pair_members("", checkpoint, (0, 1, 2))
-    close = ProbeMember("close probe", checkpoint, views=(1,))
-    return Recipe(pairs, [encoder, probe, close, *map(member_named, _FEATURES)])
+def _for_documents_too(checkpoint: Checkpoint) -> Recipe:
+    recipe = _for_pairs("", checkpoint, tuple(View))
+    encoder, _, probe, overlap = recipe.members
+    close = ProbeMember("close probe", checkpoint, views=(View.COVERING,))
+    features = [*map(member_named, ("embeddings", "entities", "polarity"))]
+    documents = stack([encoder, probe, close], [overlap, *features], c=0.01)
+    return Recipe([*recipe.members, close, *features], recipe.combiner, documents)
 
 
-def _large() -> Recipe:
-    """Its reader is as good on a lone claim as three views would be, for less."""
-    encoder, _, probe, _ = pairs = _pair_members("large ", LARGE, (2,))
-    return Recipe(pairs, [encoder, probe], edited_weight=0.05, judges_documents=False)
-
-
-RECIPES = {"small": _single(XSMALL), "base": _single(BASE), "large": _large()}
+RECIPES = {
+    "small": _for_documents_too(XSMALL),
+    "base": _for_documents_too(BASE),
+    # Its reader is as good on a lone claim as three views would be, for less.
+    "large": _for_pairs("large ", LARGE, _WIDE),
+}
+EDITED_WEIGHT = {"small": 1.0, "base": 1.0, "large": 0.05}
+"""How much the sets of edited sentences count in telling contradiction from neutral. They call far
+more pairs contradictions than labellers of news do."""
 
 
 def multilingual(data: Path) -> Judge:
     """The checkpoint's own answer, calibrated. The other members know only English."""
-    member = EncoderMember("encoder", MULTILINGUAL, by_value=False, views=(2,))
+    member = EncoderMember("encoder", MULTILINGUAL, by_value=False, views=_WIDE)
     pairs = [as_pair(row) for name in corpora.RTE_DEV for row in corpora.whole(data, name)]
-    judge = fit_anew([member], Vote((member.name,)), Dataset.of(pairs, FOLDS)).judge
-    return replace(judge, name="multilingual", two_way=False)
+    judge = fit(Recipe([member], Vote((member.name,))), Dataset.of(pairs, FOLDS)).judge
+    return replace(judge, two_way=False)
 
 
 class Corpus:
-    """Every training claim, with its set, its row, its fold and its weight."""
+    """The stacks' training pairs, grouped by their sets, and what each claim counts for."""
 
     def __init__(self, data: Path) -> None:
-        names = [*corpora.RTE_DEV, *corpora.PAIR_SETS, "constructed", *_CLAIM_SETS]
-        self.rows = {
-            name: corpora.constructed(data) if name == "constructed" else corpora.sample(data, name)
-            for name in names
-        }
-        entries = []
-        for name, rows in self.rows.items():
-            gold = np.array([row["label"] == "entailment" for row in rows])
-            folds = draw_folds(gold, [row.get("doc") or row["text"] for row in rows], FOLDS)
-            for number, row in enumerate(rows):
-                planner = Planner(row["hypothesis"], Sources(row["text"]), row.get("question"))
-                for claim in planner.plan(*planner.split()).claims:
-                    label, own = row["label"], claim.assertion
-                    if "spans" in row:  # RAGTruth marks which part of an answer is wrong.
-                        marked = any(a < own.end and b > own.start for a, b in row["spans"])
-                        label = "not_entailment" if marked else "entailment"
-                    entries.append((claim.case, Label(label), name, number, folds[number]))
-        self.cases, labels, *columns = zip(*entries, strict=True)
-        self.sets, self.row_of, self.folds = map(np.array, columns)
-        self.selected = is_selected(self.cases)
-        self.targets = Targets.of(labels)
-        self.measured: dict[str, Matrix] = {}
-        self._heads: dict[tuple[str, bytes], tuple[Member, Matrix]] = {}
+        names = [*corpora.RTE_DEV, *corpora.PAIR_SETS, *_CLAIM_SETS]
+        sets = {name: corpora.sample(data, name) for name in names}
+        sets["constructed"] = corpora.constructed(data)
+        pairs = [as_pair(row | {"group": name}) for name in sets for row in sets[name]]
+        english = [
+            Example.of(pairs[at], plan, at + 1)
+            for at, (plan, _) in enumerate(entails.load("classic").plans(pairs))
+            if not isinstance(plan, LanguageError)
+        ]
+        self.pairs = [example.pair for example in english]
+        self.data = Dataset.of_examples(english, FOLDS)
+        self.sets = np.array([pair.group for pair in self.pairs])[self.data.pair_of]
+        self.targets = self.data.targets()
+        self._measured: dict[str, Matrix] = {}
 
-        weights = np.where(np.isin(self.sets, corpora.RTE_DEV), 1.0, 0.3) * (
-            self.sets != "constructed"
-        )
+    def _weights(self, known: Rows) -> Matrix:
+        weights = np.where(np.isin(self.sets, corpora.RTE_DEV), 1.0, 0.3)
         for name in _CLAIM_SETS:
             # Each set counts the same, and so does each class. But a whole answer fails on one
             # false alarm among its claims, so there the supported claims count for more.
             shares = (1.2, 0.4) if "ragtruth" in name else (0.75, 0.75)
             total = 380 if name in corpora.CLAIM_SETS else 150
             for entailed, share in zip((True, False), shares, strict=True):
-                mask = (self.sets == name) & (self.targets.entailed == entailed)
-                weights[mask] = total * share / mask.sum()
-        self.weights = weights
+                mask = known & (self.sets == name) & (self.targets.entailed == entailed)
+                weights[mask] = total * share / max(mask.sum(), 1)
+        return weights * (known & (self.sets != "constructed"))
 
-    def measure(self, recipe: Recipe) -> None:
-        """Members for pairs measure only those; members for documents learn from every case."""
-        every = np.ones(len(self.cases), bool)
-        for members, mask in ((recipe.documents, every), (recipe.pairs, ~self.selected)):
-            if new := [member for member in members if member.name not in self.measured]:
-                cases = [self.cases[i] for i in np.flatnonzero(mask)]
-                for name, matrix in measure_all(new, cases).items():
-                    self.measured[name] = np.zeros((len(every), matrix.shape[1]), matrix.dtype)
-                    self.measured[name][mask] = matrix
-
-    def _two_way(self, rows: Rows, members: Sequence[Member], *, documents: bool) -> Targets:
-        # Short pairs teach the stack for documents that a claim can share every word with its
+    def fit(self, recipe: Recipe, edited_weight: float = 1.0, seen: Rows | None = None) -> Fitted:
+        """``seen`` masks the pairs to learn from."""
+        data, measured = self.data, self._measured
+        if new := [member for member in recipe.members if member.name not in measured]:
+            measured |= measure_all(new, data.cases)
+        known = (self.targets.weights > 0) & (True if seen is None else seen[data.pair_of])
+        short, weights = ~data.selected, self._weights(known)
+        # Short pairs teach the parts for documents that a claim can share every word with its
         # source and be wrong, but they count for less there.
-        from_claims = np.isin(self.sets, list(_CLAIM_SETS))
-        shares = np.where(from_claims | (not documents), 1, 0.25)
-        # A mismatched value settles a case by rule, and the stack must not learn to undo that.
-        for member in members:
-            if isinstance(member, ProbeMember):
-                shares = shares * (self.measured[member.name][:, 0] == 0)
-        return Targets(np.where(self.targets.entailed, 0, 3), self.weights * shares)[rows]
+        for_documents = weights * np.where(np.isin(self.sets, [*_CLAIM_SETS]), 1, 0.25)
+        three_way = known * np.where(np.char.startswith(self.sets, "negation"), 0.5, 1.0)
+        three_way[self.sets != "constructed"] *= edited_weight
 
-    def _head(self, member: Member, rows: Rows) -> tuple[Member, Matrix]:
-        """A head or a probe fitted on the rows, and its out-of-fold answers. Both routes share a
-        probe, which learns from claims of every kind."""
-        probe = isinstance(member, ProbeMember)
-        if (key := (member.name, rows.tobytes())) not in self._heads:
-            rows = rows if probe else rows & ~self.selected
-            measured = self.measured[member.name][rows]
-            targets = self._two_way(rows, [member], documents=probe)
-            answers = np.zeros((len(rows), 3))
-            answers[rows] = member_out_of_fold(member, measured, targets, self.folds[rows])
-            self._heads[key] = member.fit(measured, targets), answers
-        return self._heads[key]
+        # A mismatched value settles a case by rule, and a stack must not learn to undo that.
+        open_cases = np.ones(len(known), bool)
+        for member in recipe.members:
+            if member.name.endswith("probe"):
+                open_cases &= [not mismatch for mismatch in mismatches(measured[member.name])]
 
-    def _fit_route(
-        self, recipe: Recipe, rows: Rows, *, documents: bool
-    ) -> tuple[list[Member], Stack]:
-        members, c = (recipe.documents, 0.01) if documents else (recipe.pairs, 1.0)
-        heads = [member for member in members if not member.feature_names]
-        learned = {member.name: self._head(member, rows) for member in heads}
-        rows = rows if documents else rows & ~self.selected
-        three_way, two_way = self.targets[rows], self._two_way(rows, members, documents=documents)
-        measured = {member.name: self.measured[member.name][rows] for member in members}
-        fitted, answers = [], {}
-        for member in members:
-            if member.name in learned:
-                done, out_of_fold = learned[member.name]
-                answers[member.name] = out_of_fold[rows]
-            else:
-                done = member.fit(measured[member.name], two_way)
-                answers[member.name] = done.answer(measured[member.name])
-            fitted.append(done)
-        # An encoder's mean over its views carries from set to set better than each view apart.
-        seen = tuple(member.name for member in members if isinstance(member, FeatureMember))
-        heard = tuple(member.name for member in members if member.name not in seen)
-        stack = Stack(heard, seen, Learner("maxent", c=c))
-        entailment = stack.fit(Panel.recorded(members, measured, answers), two_way)
-
-        # Three-way labels come from few domains, so contradiction is told from neutral by the
-        # encoders and by word coverage alone. A constant input gets no weight.
-        for member in members:
-            if not isinstance(member, EncoderMember):
-                kept = [name == "words covered or paraphrased" for name in member.feature_names]
-                measured[member.name] = measured[member.name][:, : len(kept)] * kept
-                answers[member.name] = np.full_like(answers[member.name], 1 / 3)
-        weights = np.where(np.char.startswith(self.sets[rows], "negation"), 0.5, 1.0)
-        weights[self.sets[rows] != "constructed"] *= recipe.edited_weight
-        contradiction = stack.fit(
-            Panel.recorded(members, measured, answers), replace(three_way, weights=weights)
-        )
-        model = Model(entailment.model.entailment, contradiction.model.contradiction)
-        return fitted, replace(stack, model=model)
-
-    def fit(self, name: str, recipe: Recipe) -> Judge:
-        every = np.ones(len(self.cases), bool)
-        pair_members, pair_stack = self._fit_route(recipe, every, documents=False)
-        if not recipe.judges_documents:
-            return Judge(name, tuple(pair_members), pair_stack)
-        members, stack = self._fit_route(recipe, every, documents=True)
-        return Judge(name, tuple(Recipe(members, pair_members).members), pair_stack, stack)
-
-    def held_out(self, recipe: Recipe, parts: Rows) -> Matrix:
-        """Each claim's probabilities from a judge that was fitted without the claim's part.
-        Claims in part -1 are only learned from."""
-        result = np.zeros((len(self.cases), 3))
-        for documents in (False, True):
-            route = self.selected == documents
-            for part in np.unique(parts[route & (parts >= 0)]):
-                fitted, stack = self._fit_route(recipe, parts != part, documents=documents)
-                rows = route & (parts == part)
-                measured = {member.name: self.measured[member.name][rows] for member in fitted}
-                result[rows] = stack.combine(Panel.recorded(fitted, measured))
-        return result
-
-    def by_row(self, name: str, probabilities: Matrix) -> tuple[Rows, Matrix]:
-        """One set's gold labels, and the score of each row: that of its weakest claim."""
-        scores = np.ones(len(self.rows[name]))
-        np.minimum.at(scores, self.row_of[self.sets == name], probabilities[self.sets == name, 0])
-        return np.array([row["label"] == "entailment" for row in self.rows[name]]), scores
+        two_way = np.where(self.targets.entailed, 0, CLASSES.index(Label.NOT_ENTAILMENT))
+        own = {
+            m.name: Targets(two_way, weights * short if m.name.endswith("head") else for_documents)
+            for m in recipe.members
+        }
+        pairs = Targets(self.targets.classes, weights * open_cases * short, three_way * short)
+        documents = Targets(self.targets.classes, for_documents * open_cases, three_way)
+        return fit(recipe, data, measured, pairs, own, documents)

@@ -30,8 +30,8 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Assertion:
-    """A claim before it is judged. The offsets slice the answer."""
+class WrittenClaim:
+    """A claim as the answer has it, before it has evidence. The offsets slice the answer."""
 
     start: int
     end: int
@@ -54,6 +54,13 @@ class Assertion:
         return ": ".join([*self.titles[-2:], self.text])
 
 
+class Split(NamedTuple):
+    claims: list[WrittenClaim]
+    """All that may be a claim."""
+    asides: list[Aside]
+    """The table headers and references, which cannot be."""
+
+
 def _blanked(text: str, spans: Sequence[Span]) -> str:
     letters = list(text)
     for start, end in spans:
@@ -71,13 +78,13 @@ def _placed(text: str, *places: tuple[str, Span]) -> list[Part]:
     return [part for part in reversed([*parts, Part(text)]) if part.text]
 
 
-def _row(text: str, row: Block, table: Table) -> Iterator[Assertion]:
+def _row(text: str, row: Block, table: Table) -> Iterator[WrittenClaim]:
     values = cells(text, row)
     parts: list[Part] = []
     start, size = row.start, 0
     for number, said in table.sayings(values):
         if size > _ROW_WORDS:
-            yield Assertion(start, row.cells[number - 1][1], tuple(parts))
+            yield WrittenClaim(start, row.cells[number - 1][1], tuple(parts))
             parts, start, size = [], row.cells[number][0], 0
         # Answers put the things that they compare in columns as often as in rows.
         value, named = in_words(values[number]), table.columns[number] if said.owner else ""
@@ -86,26 +93,28 @@ def _row(text: str, row: Block, table: Table) -> Iterator[Assertion]:
         parts += _placed(" " * bool(parts) + words, (value.rstrip("."), row.cells[number]), *owner)
         size += len(words.split())
     if parts:
-        yield Assertion(start, row.end, tuple(parts))
+        yield WrittenClaim(start, row.end, tuple(parts))
     if not parts or values[0] != shortened(values[0]):
         yield from _sentences(text, *row.cells[0])
 
 
-def _sentences(text: str, start: int, end: int, *, code: bool = False) -> Iterator[Assertion]:
+def _sentences(text: str, start: int, end: int, *, code: bool = False) -> Iterator[WrittenClaim]:
     for first, last in sentences(text, start, end, piece=40):
         written = _GAP_BEFORE_STOP.sub("", text[first:last])
         words = (tidy(written) if code else plain(written)) or tidy(written)
-        yield Assertion(first, last, (Part(words, first, last),))
+        yield WrittenClaim(first, last, (Part(words, first, last),))
 
 
-def _fields(text: str, start: int, end: int) -> list[Assertion]:
+def _fields(text: str, start: int, end: int) -> list[WrittenClaim]:
     return [
-        Assertion(field.start, field.end, (Part(field.text, field.start, field.end),), field.titles)
+        WrittenClaim(
+            field.start, field.end, (Part(field.text, field.start, field.end),), field.titles
+        )
         for field in statements(text, start, end) or ()
     ]
 
 
-def _in_block(text: str, block: Block) -> list[Assertion]:
+def _in_block(text: str, block: Block) -> list[WrittenClaim]:
     if block.kind is Kind.RECORD and (fields := _fields(text, block.start, block.end)):
         return fields
     if block.kind is Kind.ROW and block.table:
@@ -117,7 +126,7 @@ def _in_block(text: str, block: Block) -> list[Assertion]:
     return found
 
 
-def _cite(answer: str, claims: list[Assertion], marks: Sequence[CitationMark]) -> list[Span]:
+def _cite(answer: str, claims: list[WrittenClaim], marks: Sequence[CitationMark]) -> list[Span]:
     """Give each mark to the claim that it follows, or opens. Returns those that stand apart."""
     starts, apart = [claim.start for claim in claims], []
     for mark in marks:
@@ -133,12 +142,9 @@ def _cite(answer: str, claims: list[Assertion], marks: Sequence[CitationMark]) -
     return apart
 
 
-def split_claims(
-    answer: str, sources: Sequence[NamedSource] = ()
-) -> tuple[list[Assertion], list[Aside]]:
-    """All that may be a claim; and the table headers and references, which cannot be."""
+def split_claims(answer: str, sources: Sequence[NamedSource] = ()) -> Split:
     if fields := _fields(answer, 0, len(answer)):
-        return fields, []
+        return Split(fields, [])
     may_cite = _MAY_CITE.search(answer)
     marks = find_marks(answer, sources) if may_cite else []
     references = footer_spans(answer, sources) if may_cite else []
@@ -148,7 +154,7 @@ def split_claims(
     layout = blocks(answer)
     parents = {block.under for block in layout}
     titles: dict[Block | None, tuple[str, ...]] = {None: ()}
-    claims: list[Assertion] = []
+    claims: list[WrittenClaim] = []
     headers = []
     for block, following in zip(layout, [*layout[1:], None], strict=False):
         above = titles[block] = titles[block.under]
@@ -171,5 +177,5 @@ def split_claims(
     asides += [Aside(answer[a:b], a, b, "citation") for a, b in references]
     if not claims and not asides:  # Such as an empty fence: whatever is there is judged.
         start, end = len(answer) - len(answer.lstrip()), len(answer.rstrip())
-        claims = [Assertion(start, end, (Part(tidy(answer), start, end),))]
-    return claims, sorted(asides, key=lambda aside: aside.start)
+        claims = [WrittenClaim(start, end, (Part(tidy(answer), start, end),))]
+    return Split(claims, sorted(asides, key=lambda aside: aside.start))

@@ -70,6 +70,12 @@ def sigmoid(odds: Matrix) -> Matrix:
     return np.asarray(1 / (1 + np.exp(-np.clip(odds, -30, 30))))
 
 
+def with_score(probabilities: Matrix, scores: Matrix | float) -> Matrix:
+    """Entailment gets the new score, and the other two share the rest as they did."""
+    score, rest = np.asarray(scores)[..., None], probabilities[..., 1:] + [1e-12, 0]
+    return np.concatenate([score, (1 - score) * rest / rest.sum(-1, keepdims=True)], -1)
+
+
 def from_two_way_odds(odds: Matrix) -> Matrix:
     """Three probabilities from the log-odds of entailment, with no notion of contradiction."""
     score = sigmoid(odds)

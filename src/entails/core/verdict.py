@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from entails.core.labels import Label
+from entails.core.weakest import weakest
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,11 @@ class Verdict:
     """Whether it asserts nothing. It then has no claims, and is entailed."""
     language: str = "en"
     """The ISO 639-1 code of the language that most of it was read in."""
+
+    @property
+    def weakest(self) -> Claim | None:
+        """The claim that gives it its score."""
+        return self.claims[weakest([c.score for c in self.claims])] if self.claims else None
 
     def unexplained(self) -> "Verdict":
         """The verdict as it would be without ``explain=True``."""

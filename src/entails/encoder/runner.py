@@ -1,7 +1,6 @@
 """Pairs of any length in; logits and states out."""
 
 import threading
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -60,7 +59,6 @@ class Encoder:
         self.adapted: dict[str, Graph] = {}
         """The graphs of readers over it, by their adapters' identity."""
         self._lock = threading.Lock()
-        self._recent: deque[dict[tuple[str, str], Output]] = deque(maxlen=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return shared_encoder, (self.checkpoint, self.runtime)
@@ -115,21 +113,13 @@ class Encoder:
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Output]:
         """Each pair's output, with three logits in ``THREE_WAY`` order.
 
-        The last two runs are kept, so members that share the encoder share its work.
+        A pair too long for the model is covered with windows. Each part of the hypothesis takes
+        the window of the text that is least neutral about it, and the weakest part speaks.
         """
-        with self._lock:
-            known = {pair: run[pair] for run in self._recent for pair in pairs if pair in run}
-            if missing := [pair for pair in dict.fromkeys(pairs) if pair not in known]:
-                known |= zip(missing, self._run(missing), strict=True)
-                self._recent.append(known)
-        return [known[pair] for pair in pairs]
-
-    def _run(self, pairs: Sequence[tuple[str, str]]) -> list[Output]:
-        """A pair too long for the model is covered with windows. Each part of the hypothesis takes
-        the window of the text that is least neutral about it, and the weakest part speaks."""
         columns = [THREE_WAY.index(x) if x in THREE_WAY else 1 for x in self.labels]
-        grids = [self.backend.tokenizer.encode(*pair) for pair in pairs]
-        raw = self.outputs(list(dict.fromkeys(t for grid in grids for part in grid for t in part)))
+        with self._lock:
+            grids = [self.backend.tokenizer.encode(*pair) for pair in pairs]
+            raw = self.outputs([*dict.fromkeys(t for grid in grids for part in grid for t in part)])
 
         def in_order(tokens: "Tokens") -> Output:
             logits = np.full(3, -30, np.float32)

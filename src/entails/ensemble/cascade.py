@@ -25,5 +25,8 @@ class Cascade:
                 result[rows] = stage.combine(panel[rows])
         return result
 
+    def unfitted(self) -> "Cascade":
+        return replace(self, stages=tuple(stage.unfitted() for stage in self.stages))
+
     def fit(self, panel: Panel, targets: Targets) -> "Cascade":
         return replace(self, stages=tuple(stage.fit(panel, targets) for stage in self.stages))

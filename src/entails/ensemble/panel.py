@@ -1,20 +1,29 @@
 """The members' opinions on a list of cases, asked for only when a combiner needs them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from copy import copy
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from entails.core.labels import Matrix
 from entails.core.pairs import Case
-from entails.members.protocol import Member, Rows, Targets
+from entails.members.protocol import Batch, Member, Rows, Targets
+
+
+class Say(NamedTuple):
+    """One member on one case."""
+
+    member: Member
+    answer: Matrix
+    features: Matrix
 
 
 class Panel:
     def __init__(self, members: Sequence[Member], cases: Sequence[Case]) -> None:
         self.members = {member.name: member for member in members}
         self._cases = cases
+        self._shared: dict[Hashable, Any] = {}
         self._rows = np.arange(len(cases))
         self._asked = {name: np.zeros(len(cases), bool) for name in self.members}
         self._features: dict[str, Matrix] = {}
@@ -57,7 +66,7 @@ class Panel:
         rows = self._rows[~self._asked[name][self._rows]]
         if len(rows):
             member = self.members[name]
-            measured = member.measure([self._cases[row] for row in rows])
+            measured = member.measure(Batch((self._cases[row] for row in rows), self._shared))
             self._record(member, rows, measured, member.answer(measured))
 
     def answers(self, name: str) -> Matrix:
@@ -68,11 +77,11 @@ class Panel:
         self._ask(name)
         return self._features[name][self._rows]
 
-    def said(self, row: int) -> tuple[tuple[Member, Matrix, Matrix], ...]:
-        """Each member that was asked about one row, with its answer and its features."""
+    def said(self, row: int) -> tuple[Say, ...]:
+        """Of each member that was asked about the row."""
         at = self._rows[row]
         return tuple(
-            (self.members[name], self._answers[name][at], self._features[name][at])
+            Say(self.members[name], self._answers[name][at], self._features[name][at])
             for name, asked in self._asked.items()
             if asked[at]
         )
@@ -86,6 +95,9 @@ class Combiner(Protocol):
 
     def combine(self, panel: Panel) -> Matrix:
         """For each row, the probabilities of entailment, neutral and contradiction."""
+
+    def unfitted(self) -> "Combiner":
+        """A copy that has forgotten what it chose and learned."""
 
     def fit(self, panel: Panel, targets: Targets) -> "Combiner":
         """A fitted copy. The panel should hold out-of-fold answers."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from entails.core.errors import InputError
-from entails.core.labels import Matrix, log_odds, sigmoid
+from entails.core.labels import Matrix, log_odds, sigmoid, with_score
 from entails.ensemble.confidence import Prototypes, entropy
 from entails.ensemble.panel import Panel
 from entails.members.protocol import Targets
@@ -46,9 +46,10 @@ class Vote:
     def _sharpened(probabilities: Matrix, sharpness: float) -> Matrix:
         if sharpness == 1:
             return probabilities
-        score = sigmoid(log_odds(probabilities)[:, :1] * sharpness)
-        rest = probabilities[:, 1:] + [1e-12, 0]
-        return np.hstack([score, (1 - score) * rest / rest.sum(1, keepdims=True)])
+        return with_score(probabilities, sigmoid(log_odds(probabilities)[:, 0] * sharpness))
+
+    def unfitted(self) -> "Vote":
+        return Vote(self.members, self.rule)
 
     def fit(self, panel: Panel, targets: Targets) -> "Vote":
         members = panel.best_first(self.members, targets)

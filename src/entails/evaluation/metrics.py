@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations, product, tee
 from typing import Any
@@ -130,7 +130,7 @@ class Tally:
             said.append(verdict.label)
             scores.append(verdict.score)
             if verdict.entailed != (gold is Label.ENTAILMENT):
-                claim = min(verdict.claims, key=lambda claim: claim.score, default=None)
+                claim = verdict.weakest
                 text = claim.text if claim else pair.hypothesis
                 shown = tuple(evidence.text for evidence in claim.evidence) if claim else ()
                 mistake = Mistake(pair.id, gold, verdict.label, verdict.score, text, shown)
@@ -201,15 +201,25 @@ def evaluate(
     *,
     false_alarms: float | None = None,
     misses: float | None = None,
+    skip_errors: bool = False,
+    on_pair: Callable[[Pair, Sequence[Verdict]], None] | None = None,
 ) -> Evaluation:
     """Score one judge, or compare several. Pairs with no label are counted and left out.
 
     Give the most ``false_alarms`` or ``misses`` that you can bear, as a share, and each model's
-    ``choices`` names the threshold for it.
+    ``choices`` names the threshold for it. With ``skip_errors``, a pair that cannot be judged is
+    counted in ``errors`` and does not raise. ``on_pair`` is shown each pair with its verdicts.
     """
     tally = Tally([judges] if isinstance(judges, Judge) else judges, false_alarms, misses)
     labelled, *copies = tee(filter(tally.scoreable, map(as_pair, pairs)), len(tally.judges) + 1)
-    streams = [judge.judge_many(copy) for judge, copy in zip(tally.judges, copies, strict=True)]
-    for pair, verdicts in zip(labelled, zip(*streams, strict=True), strict=True):
+    judging = Judge.try_many if skip_errors else Judge.judge_many
+    streams = [judging(judge, copy) for judge, copy in zip(tally.judges, copies, strict=True)]
+    for pair, outcomes in zip(labelled, zip(*streams, strict=True), strict=True):
+        verdicts = [outcome for outcome in outcomes if isinstance(outcome, Verdict)]
+        if len(verdicts) < len(outcomes):
+            tally.errors += 1
+            continue
         tally.add(pair, verdicts)
+        if on_pair:
+            on_pair(pair, verdicts)
     return tally.result()

@@ -24,8 +24,8 @@ from entails.members.protocol import Targets
 from entails.tables.pair_files import read_pairs
 from entails.training.dataset import Dataset, measure_all
 from entails.training.feature_selection import backward_selection
+from entails.training.fitting import fit
 from entails.training.recipes import PAPER_MEMBERS, classic, member_named, paper_stack
-from entails.training.train import fit_anew
 
 _FOLDS = 10
 _ALL = "All"
@@ -68,7 +68,7 @@ class _Split:
         return self.data.targets(np.zeros(len(self.data.cases)))
 
     def says(self, probabilities: Matrix) -> Any:
-        return probabilities[self.data.weakest(probabilities[:, 0]), 0] >= 0.5
+        return self.data.said(probabilities) == 0
 
     def right(self, probabilities: Matrix, task: str = _ALL) -> Any:
         right = self.says(probabilities) == self.data.gold.entailed
@@ -143,7 +143,7 @@ class _Challenge:
         return {"title": title, "columns": columns, "rows": rows}
 
     def against_classic(self) -> dict[str, Any]:
-        judge = fit_anew(*classic(), self.dev.data).judge
+        judge = fit(classic(), self.dev.data).judge
         answers = judge.combiner.combine(Panel(judge.members, self.test.data.cases))
         return {
             "dev pairs": len(self.dev.tasks),

@@ -35,6 +35,7 @@ class Scores:
     roc_auc: float | None
     average_precision: float | None
     calibration_error: float
+    log_loss: float
     three_way_accuracy: float | None
     confusion: dict[str, dict[str, int]]
     """Gold label, then the label given."""
@@ -104,6 +105,7 @@ def score(
         roc_auc=float(roc_auc_score(truth, scores)) if both else None,
         average_precision=float(average_precision_score(truth, scores)) if both else None,
         calibration_error=calibration_error(truth, scores),
+        log_loss=float(-np.log(np.maximum(np.where(truth, scores, 1 - scores), 1e-6)).mean()),
         three_way_accuracy=sum(counts[x, x] for x in labels) / len(truth) if three_way else None,
         confusion={g.value: {s.value: counts[g, s] for s in labels} for g in labels},
     )

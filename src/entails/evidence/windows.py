@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, zip_longest
 
 import numpy as np
 
-from entails.claims.split import Assertion
+from entails.claims.split import WrittenClaim
 from entails.documents.inline import shortened, tidy
 from entails.evidence.across_languages import ForeignSearch
 from entails.evidence.index import Sources
@@ -29,7 +30,7 @@ _LEAD = 300  # Characters.
 class Window:
     answer: str
     """All of it, as the claims' offsets slice it."""
-    claims: tuple[Assertion, ...]
+    claims: tuple[WrittenClaim, ...]
     evidence: tuple[Passage, ...]
     question: str = ""
     lead: str = ""
@@ -39,7 +40,7 @@ class Window:
     source_languages: Sequence[str] = ()
 
 
-def runs(claims: Sequence[Assertion]) -> Iterator[range]:
+def runs(claims: Sequence[WrittenClaim]) -> Iterator[range]:
     """The fewest runs of claims that fit in a window, of about equal length."""
     sizes = [size_in_words(claim.text) + 1 for claim in claims]
     target = sum(sizes) / max(math.ceil(sum(sizes) / ANSWER_WORDS), 1)
@@ -53,7 +54,7 @@ def runs(claims: Sequence[Assertion]) -> Iterator[range]:
         yield range(first, len(sizes))
 
 
-def last_run(claims: Sequence[Assertion]) -> int:
+def last_run(claims: Sequence[WrittenClaim]) -> int:
     """Where the longest run that ends with the last claim, and fits in a window, begins."""
     sizes = np.cumsum([size_in_words(claim.text) + 1 for claim in reversed(claims[-ANSWER_WORDS:])])
     return len(claims) - max(int((sizes <= ANSWER_WORDS).sum()), 1)
@@ -87,15 +88,24 @@ def _gather(
     return sorted(picks.values())
 
 
-def _question(question: str, claims: str) -> str:
-    """Of a long one, such as a whole conversation: its end, and what bears on the claims."""
-    if not terms(question := tidy(question)):
-        return shortened(question, 600)
-    if size_in_words(question) <= QUESTION_WORDS:
-        return question
-    asked = Sources(question)
-    ending = Selection.whole((len(asked.passages) - 1,))
-    return text_of(asked, _gather(asked, [ending, select(asked, claims)], claims, QUESTION_WORDS))
+class Question:
+    """What was asked, prepared once for all the claims of its answer."""
+
+    def __init__(self, text: str) -> None:
+        self.text = tidy(text)
+
+    @cached_property
+    def _index(self) -> Sources | None:
+        """If it is too long to be read whole."""
+        long = size_in_words(self.text) > QUESTION_WORDS and terms(self.text)
+        return Sources(self.text) if long else None
+
+    def bearing_on(self, claims: str) -> str:
+        """Of a long one, such as a whole conversation: its end, and what bears on the claims."""
+        if not (asked := self._index):
+            return self.text if terms(self.text) else shortened(self.text, 600)
+        selections = [Selection.whole((len(asked.passages) - 1,)), select(asked, claims)]
+        return text_of(asked, _gather(asked, selections, claims, QUESTION_WORDS))
 
 
 def _is_extract(text: str, evidence: Iterable[Passage]) -> bool:
@@ -106,16 +116,16 @@ def _is_extract(text: str, evidence: Iterable[Passage]) -> bool:
 
 def window(
     answer: str,
-    claims: Sequence[Assertion],
+    claims: Sequence[WrittenClaim],
     selections: Sequence[Selection],
     sources: Sources,
-    question: str | None = None,
-    before: Assertion | None = None,
+    question: Question | None = None,
+    before: WrittenClaim | None = None,
     foreign: ForeignSearch | None = None,
 ) -> Window:
     """``before`` is the claim that precedes these in the answer."""
     text = " ".join(claim.text for claim in claims)
-    asked = _question(question, text) if question else ""
+    asked = question.bearing_on(text) if question else ""
     budget = min(max(_LEAST_EVIDENCE, 150 + 3 * size_in_words(text)), _MOST_EVIDENCE)
     budget, related = (
         (min(budget, _MOST_FOREIGN), foreign.related) if foreign else (budget, _related)

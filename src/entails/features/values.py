@@ -194,22 +194,3 @@ def compare_values(text: str, hypothesis: str) -> tuple[Comparison, ...]:
         for claimed in claims
         if not (claimed.dimension != DATE and claimed.start in dated)
     )
-
-
-def restate(text: str, hypothesis: str, *, rivals: bool = True) -> tuple[str, Finding]:
-    """The hypothesis with the text's own wording for each value, and the worst finding.
-
-    An encoder is poor at arithmetic but good at telling whether two phrases play the same part.
-    If it finds the restated hypothesis entailed, the values were about the same thing, and the
-    finding decides. Without ``rivals``, only supported values are reworded.
-    """
-    worst = Finding.SUPPORTED
-    for comparison in reversed(compare_values(text, hypothesis)):
-        claimed, stated = comparison.claimed, comparison.stated
-        if stated is None or not (rivals or comparison.finding is Finding.SUPPORTED):
-            continue
-        if comparison.finding is not Finding.SUPPORTED and worst is not Finding.CONFLICTING:
-            worst = comparison.finding
-        wording = text[stated.start : stated.end]
-        hypothesis = hypothesis[: claimed.start] + wording + hypothesis[claimed.end :]
-    return hypothesis, worst

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entails.core.errors import InputError
-from entails.core.labels import Matrix, from_log_odds, from_two_way_odds
+from entails.core.labels import Label, Matrix, from_log_odds, from_two_way_odds
 from entails.members.protocol import Targets
 
 KINDS = ("svm", "knn", "maxent")
@@ -86,14 +86,19 @@ class Learner:
         if self.kind not in KINDS:
             raise InputError(f"There is no learner '{self.kind}'. Use one of: {', '.join(KINDS)}.")
 
-    def fit(self, features: Matrix, targets: Targets) -> Model:
+    def fit(
+        self, features: Matrix, targets: Targets, contradiction_features: Matrix | None = None
+    ) -> Model:
         known = targets.weights > 0
         entailment = self._scorer(features[known], targets.entailed[known], targets.weights[known])
-        told = known & np.isin(targets.classes, (1, 2))
-        if not (targets.classes[told] == 2).any():
+        weights = targets.contradiction_weights
+        weights = targets.weights if weights is None else weights
+        told = (weights > 0) & (targets.are(Label.NEUTRAL) | targets.are(Label.CONTRADICTION))
+        contradicted = targets.are(Label.CONTRADICTION)[told]
+        if not contradicted.any():
             return Model(entailment)
-        contradicted = targets.classes[told] == 2
-        return Model(entailment, self._scorer(features[told], contradicted, targets.weights[told]))
+        features = features if contradiction_features is None else contradiction_features
+        return Model(entailment, self._scorer(features[told], contradicted, weights[told]))
 
     def scale(self, features: Matrix) -> Matrix:
         """What each feature is divided by."""

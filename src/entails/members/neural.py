@@ -1,25 +1,27 @@
 """Members over an NLI encoder: its own answer, and a head fitted on its pooled vector."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from entails.core.labels import Matrix, from_log_odds, log_odds, softmax
-from entails.core.pairs import Case
+from entails.core.labels import Label, Matrix, from_log_odds, log_odds
+from entails.core.pairs import View
 from entails.encoder.checkpoints import Checkpoint
-from entails.encoder.outputs import Output
 from entails.encoder.runner import Encoder, Runtime, shared_encoder
-from entails.features.values import Finding, restate
+from entails.members.encoding import Encoding, discounted, encode, overruled, probabilities_of
 from entails.members.learned import fitted
 from entails.members.learners import Learner, Model
-from entails.members.protocol import Targets
+from entails.members.protocol import Batch, Member, Targets
 
-VIEWS = ("best passage", "covering passages", "wide view")
-_DOUBT = 0.002
-"""The share of entailment that survives when the values do not match."""
+_VIEW_NAMES = {
+    View.BEST: "best passage",
+    View.COVERING: "covering passages",
+    View.WIDE: "wide view",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,52 +31,16 @@ class OnEncoder:
     name: str
     checkpoint: Checkpoint
     by_value: bool = True
-    """Whether quantities are compared by value first; see ``features.values.restate``."""
-    views: tuple[int, ...] = (0, 1, 2)
+    """Whether quantities are compared by value first."""
+    views: tuple[View, ...] = tuple(View)
     runtime: Runtime = field(default_factory=Runtime, metadata={"saved": False})
 
     @cached_property
     def encoder(self) -> Encoder:
         return shared_encoder(self.checkpoint, self.runtime)
 
-    def _read(self, cases: Sequence[Case]) -> tuple[list[list[Output]], Matrix]:
-        """The encoder's outputs by case and view; and for each case, the column that entailment
-        must move to because a value does not match, or 0."""
-        columns = {Finding.TOO_SPECIFIC: 1, Finding.CONFLICTING: len(self.encoder.labels) - 1}
-        claims, moves, as_written = [case.hypothesis for case in cases], np.zeros(len(cases)), {}
-        for i, case in enumerate(cases if self.by_value else ()):
-            claims[i], finding = restate(case.text, case.hypothesis)
-            if finding in columns:
-                moves[i] = columns[finding]
-                as_written[i] = restate(case.text, case.hypothesis, rivals=False)[0]
-        asked = [*enumerate(claims), *as_written.items()]
-        read = iter(
-            self.encoder.read([(cases[i].views[v], c) for i, c in asked for v in self.views])
-        )
-        outputs = [[next(read) for _ in self.views] for _ in asked]
-        for i, own in zip(as_written, outputs[len(cases) :], strict=True):
-            # If the claim fails with the text's value, or fares worse, that value was about
-            # something else.
-            theirs, ours = (log_odds(_probabilities(o))[:, 0].max() for o in (outputs[i], own))
-            if theirs < max(0, ours - 1):
-                outputs[i], moves[i] = own, 0
-        return outputs[: len(cases)], moves
-
-
-def _probabilities(outputs: Iterable[Output]) -> Matrix:
-    return softmax(np.array([output.logits for output in outputs], float))
-
-
-def overruled(probabilities: Matrix, moves: Matrix) -> Matrix:
-    rows = np.flatnonzero(moves)
-    probabilities[rows, moves[rows].astype(int)] += probabilities[rows, 0] * (1 - _DOUBT)
-    probabilities[rows, 0] *= _DOUBT
-    return probabilities
-
-
-def discounted(targets: Targets, moves: Matrix) -> Targets:
-    """Where a value did not match, the encoder read another claim than the labelled one."""
-    return replace(targets, weights=targets.weights * np.where(moves > 0, 1e-3, 1))
+    def encode(self, cases: Batch) -> list[Encoding]:
+        return encode(cases, self.encoder, self.views, self.by_value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,13 +50,13 @@ class EncoderMember(OnEncoder):
     @property
     def feature_names(self) -> tuple[str, ...]:
         kinds = ("entailment", "contradiction")
-        return tuple(f"{kind} odds, {VIEWS[view]}" for view in self.views for kind in kinds)
+        return tuple(f"{kind} odds, {_VIEW_NAMES[view]}" for view in self.views for kind in kinds)
 
-    def measure(self, cases: Sequence[Case]) -> Matrix:
-        outputs, moves = self._read(cases)
-        probabilities = _probabilities(chain.from_iterable(outputs))
-        odds = log_odds(overruled(probabilities, moves.repeat(len(self.views))))
-        return odds.reshape(len(cases), -1)
+    def measure(self, cases: Batch) -> Matrix:
+        encodings = self.encode(cases)
+        probabilities = probabilities_of(output for each in encodings for output in each.outputs)
+        mismatches = (each.mismatch for each in encodings for _ in self.views)
+        return log_odds(overruled(probabilities, mismatches)).reshape(len(cases), -1)
 
     def answer(self, measurements: Matrix) -> Matrix:
         # The best passage alone lacks too much to have a say beside the wider views.
@@ -99,6 +65,27 @@ class EncoderMember(OnEncoder):
     def fit(self, measurements: Matrix, targets: Targets) -> "EncoderMember":
         return self
 
+    def by_view(self, features: Matrix) -> dict[View, Matrix]:
+        """One case's probabilities on each view, narrowest first."""
+        return dict(zip(map(View, self.views), from_log_odds(features.reshape(-1, 2)), strict=True))
+
+
+def encoder_members(members: Iterable[Member]) -> list[EncoderMember]:
+    return [member for member in members if isinstance(member, EncoderMember)]
+
+
+@dataclass(frozen=True, eq=False)
+class States:
+    """A case as a head or a probe measures it. It is the one cell of the case's row."""
+
+    values: NDArray[Any]
+    mismatch: Label | None
+
+
+def mismatches(measurements: NDArray[Any]) -> list[Label | None]:
+    """Of each row of ``States``."""
+    return [states.mismatch for states in measurements[:, 0]]
+
 
 @dataclass(frozen=True, eq=False)
 class HeadMember(OnEncoder):
@@ -106,23 +93,27 @@ class HeadMember(OnEncoder):
 
     learner: Learner = Learner("maxent", c=0.01)  # noqa: RUF009
     model: Model | None = None
-    tokens_only: bool = False
-    """Leave out the first half of the vector, which mostly repeats the encoder's answer."""
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         return ()
 
-    def measure(self, cases: Sequence[Case]) -> Matrix:
-        outputs, moves = self._read(cases)
-        vectors = np.array([[output.vector for output in views] for views in outputs]).mean(1)
-        return np.column_stack([moves, vectors[:, vectors.shape[1] // 2 * self.tokens_only :]])
+    def measure(self, cases: Batch) -> NDArray[Any]:
+        return np.array(
+            [
+                [States(np.mean([output.vector for output in outputs], 0), mismatch)]
+                for outputs, mismatch in self.encode(cases)
+            ]
+        )
 
-    def answer(self, measurements: Matrix) -> Matrix:
-        probabilities = fitted(self.model, self.name).probabilities(measurements[:, 1:])
-        two_way = not probabilities[:, 2].any()
-        return overruled(probabilities, np.minimum(measurements[:, 0], 1 if two_way else 2))
+    @staticmethod
+    def _vectors(measurements: NDArray[Any]) -> Matrix:
+        return np.array([states.values for states in measurements[:, 0]], float)
 
-    def fit(self, measurements: Matrix, targets: Targets) -> "HeadMember":
-        weighted = discounted(targets, measurements[:, 0])
-        return replace(self, model=self.learner.fit(measurements[:, 1:], weighted))
+    def answer(self, measurements: NDArray[Any]) -> Matrix:
+        probabilities = fitted(self.model, self.name).probabilities(self._vectors(measurements))
+        return overruled(probabilities, mismatches(measurements))
+
+    def fit(self, measurements: NDArray[Any], targets: Targets) -> "HeadMember":
+        weighted = discounted(targets, mismatches(measurements))
+        return replace(self, model=self.learner.fit(self._vectors(measurements), weighted))

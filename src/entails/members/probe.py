@@ -1,16 +1,16 @@
 """A member that looks for the one word of a claim that its evidence does not back."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from entails.core.labels import Matrix, from_two_way_odds, sigmoid
-from entails.core.pairs import Case
+from entails.members.encoding import discounted, overruled
 from entails.members.learned import fitted
-from entails.members.neural import OnEncoder, discounted, overruled
-from entails.members.protocol import Targets
+from entails.members.neural import OnEncoder, States, mismatches
+from entails.members.protocol import Batch, Targets
 
 _STEPS = 30
 
@@ -42,31 +42,23 @@ class ProbeMember(OnEncoder):
     def feature_names(self) -> tuple[str, ...]:
         return ()
 
-    def measure(self, cases: Sequence[Case]) -> Matrix:
-        """Claims differ in length, so a row holds objects: the case's move, and its states."""
-        outputs, moves = self._read(cases)
-        rows: Matrix = np.empty((len(cases), 2), object)
-        for row, move, views in zip(rows, moves, outputs, strict=True):
-            row[0], row[1] = move, views[-1].states
-        return rows
+    def measure(self, cases: Batch) -> NDArray[Any]:
+        return np.array([[States(e.outputs[-1].states, e.mismatch)] for e in self.encode(cases)])
 
-    def answer(self, measurements: Matrix) -> Matrix:
+    def answer(self, measurements: NDArray[Any]) -> Matrix:
         weights = fitted(self.weights, self.name)
-        doubts = [states @ weights for states in measurements[:, 1]]
+        doubts = [states.values @ weights for states in measurements[:, 0]]
         worst, _ = soft_maxima(np.concatenate(doubts), np.array(list(map(len, doubts))))
-        probabilities = from_two_way_odds(self.bias - worst)
-        return overruled(probabilities, (measurements[:, 0] > 0).astype(float))
+        return overruled(from_two_way_odds(self.bias - worst), mismatches(measurements))
 
-    def fit(self, measurements: Matrix, targets: Targets) -> "ProbeMember":
+    def fit(self, measurements: NDArray[Any], targets: Targets) -> "ProbeMember":
         from scipy.optimize import minimize
 
         known = targets.weights > 0
-        states = list(measurements[known, 1])
+        states = [each.values for each in measurements[known, 0]]
         tokens, lengths = np.concatenate(states, dtype=np.float32), np.array(list(map(len, states)))
-        yes, weights = (
-            targets.entailed[known],
-            discounted(targets, measurements[:, 0]).weights[known],
-        )
+        yes = targets.entailed[known]
+        weights = discounted(targets, mismatches(measurements)).weights[known]
         sample = tokens[:: 1 + len(tokens) // 20_000]
         mean, scale = sample.mean(0), sample.std(0) + 1e-6
         tokens -= mean

@@ -1,6 +1,6 @@
 """What a member is, and what it learns from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
@@ -14,6 +14,16 @@ Rows = NDArray[Any]
 """Row numbers, or a mask."""
 
 CLASSES = tuple(Label)
+BATCH_CASES = 256
+
+
+class Batch(list[Case]):
+    """Cases that members measure in turn. In ``shared``, a member leaves what others will need of
+    the same cases, such as an encoder's outputs. That is dropped with the batch."""
+
+    def __init__(self, cases: Iterable[Case], shared: dict[Hashable, Any] | None = None) -> None:
+        super().__init__(cases)
+        self.shared = {} if shared is None else shared
 
 
 @dataclass(frozen=True)
@@ -22,18 +32,24 @@ class Targets:
 
     classes: NDArray[np.int64]
     weights: Matrix
+    contradiction_weights: Matrix | None = None
+    """For telling contradiction from neutral, if they differ from ``weights``."""
 
     @classmethod
-    def of(cls, labels: Iterable[Label], weights: Sequence[float] | None = None) -> "Targets":
+    def of(cls, labels: Iterable[Label]) -> "Targets":
         classes = np.array([CLASSES.index(label) for label in labels], np.int64)
-        return cls(classes, np.ones(len(classes)) if weights is None else np.array(weights, float))
+        return cls(classes, np.ones(len(classes)))
 
     def __getitem__(self, rows: Rows) -> "Targets":
-        return Targets(self.classes[rows], self.weights[rows])
+        own = self.contradiction_weights
+        return Targets(self.classes[rows], self.weights[rows], None if own is None else own[rows])
+
+    def are(self, label: Label) -> NDArray[np.bool_]:
+        return np.asarray(self.classes == CLASSES.index(label))
 
     @property
     def entailed(self) -> NDArray[np.bool_]:
-        return np.asarray(self.classes == 0)
+        return self.are(Label.ENTAILMENT)
 
     def accuracy(self, probabilities: Matrix) -> float:
         """Two-way, at a threshold of 0.5."""
@@ -57,7 +73,7 @@ class Member(Protocol):
     def feature_names(self) -> tuple[str, ...]:
         """Names for the leading columns of ``measure``: those that explanations and stacks see."""
 
-    def measure(self, cases: Sequence[Case]) -> Matrix:
+    def measure(self, cases: Batch) -> Matrix:
         """A row of numbers for each case."""
 
     def answer(self, measurements: Matrix) -> Matrix:

@@ -6,35 +6,31 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from entails.claims.citations import MISSING, UNRESOLVED
-from entails.core.labels import THREE_WAY, TWO_WAY, Label, Matrix, from_log_odds, log_odds
+from entails.core.labels import THREE_WAY, TWO_WAY, Label, Matrix, log_odds, with_score
+from entails.core.pairs import View
 from entails.core.verdict import Aside, Citation, Claim, Evidence, Mark, Opinion, Verdict
+from entails.core.weakest import deciding, weakest
 from entails.features.disputes import same_matter
-from entails.members.neural import EncoderMember
+from entails.language.detect import ENGLISH
+from entails.members.neural import encoder_members
 from entails.members.reader import Calibration
 from entails.pipeline.marks import marks
 from entails.pipeline.planning import Plan
-from entails.pipeline.scoring import Scored
+from entails.pipeline.scoring import ScoredClaim
 
 _DECISIVE = 0.8
 _DIGITS = 6  # Later digits depend on how the linear algebra library splits a batch.
 _CLEARLY_WORSE = 1.0  # In log-odds. A claim that barely passes is not miscited if it barely fails.
 
 
-def _with_score(probabilities: Matrix, score: float) -> Matrix:
-    rest = probabilities[1:] + np.array([1e-12, 0])
-    return np.array([score, *((1 - score) * rest / rest.sum())])
-
-
-def _deciding_view(scored: Scored, label: Label) -> int:
-    """The narrowest view on which an encoder reaches the verdict's label by itself."""
-    if label in (Label.ENTAILMENT, Label.CONTRADICTION):
-        for member, _, features in scored.says:
-            if isinstance(member, EncoderMember):
-                sure = from_log_odds(features.reshape(-1, 2))[:, THREE_WAY.index(label)]
-                return next(
-                    (v for v, p in zip(member.views, sure, strict=True) if p >= _DECISIVE), 2
-                )
-    return 1
+def _deciding_view(scored: ScoredClaim, label: Label) -> View:
+    """The narrowest view on which an encoder reaches the claim's label by itself."""
+    features = {say.member.name: say.features for say in scored.says}
+    encoders = encoder_members(say.member for say in scored.says)
+    if not encoders or label not in (Label.ENTAILMENT, Label.CONTRADICTION):
+        return View.COVERING
+    by_view, column = encoders[0].by_view(features[encoders[0].name]), THREE_WAY.index(label)
+    return next((view for view, row in by_view.items() if row[column] >= _DECISIVE), View.WIDE)
 
 
 @dataclass(frozen=True)
@@ -63,7 +59,7 @@ class Assembler:
         rounded = {name: round(float(value), 4) for name, value in features.items()}
         return Opinion(member, label, round(float(answer[0]), _DIGITS), rounded)
 
-    def opinions(self, scored: Scored) -> tuple[Opinion, ...]:
+    def opinions(self, scored: ScoredClaim) -> tuple[Opinion, ...]:
         opinions = [
             self.opinion(member.name, answer, dict(zip(member.feature_names, values, strict=True)))
             for member, answer, values in scored.says
@@ -73,20 +69,20 @@ class Assembler:
             opinions.append(self.opinion("reader", reading.probabilities, features))
         return tuple(opinions)
 
-    def evidence(self, scored: Scored, label: Label) -> tuple[Evidence, ...]:
+    def evidence(self, scored: ScoredClaim, label: Label) -> tuple[Evidence, ...]:
         selection = scored.claim.selection
         if not selection.relevance and label not in (Label.ENTAILMENT, Label.CONTRADICTION):
             return ()
         picks = selection.cover
         if scored.reading:  # What conflicts with a claim may share fewer of its words.
             picks += selection.others[: label is not Label.ENTAILMENT]
-        elif scored.claim.case.narrower:
+        elif scored.claim.case.selected:
             view = _deciding_view(scored, label)
-            picks = selection.views[0] if view == 0 else picks
-            picks += selection.others[:2] if view == 2 else ()
+            picks = selection.views.best if view is View.BEST else picks
+            picks += selection.others[:2] if view is View.WIDE else ()
         return tuple(self.plan.sources.evidence(i) for i in sorted(set(picks)))
 
-    def dispute(self, scored: Scored) -> tuple[Scored, tuple[Evidence, ...]] | None:
+    def dispute(self, scored: ScoredClaim) -> tuple[ScoredClaim, tuple[Evidence, ...]] | None:
         """If one source supports the claim and another contradicts it: the latter's scores,
         and the evidence of both sides."""
         against, stances, evidence = None, set(), list[Evidence]()
@@ -102,7 +98,7 @@ class Assembler:
             evidence += [self.plan.sources.evidence(i, stance) for i in sorted(picks)]
         return (against, tuple(evidence)) if against and len(stances) == 2 else None
 
-    def score_as_cited(self, scored: Scored) -> float | None:
+    def score_as_cited(self, scored: ScoredClaim) -> float | None:
         """The score of a claim that the sources support, if those that it cites do not."""
         if self.label(scored.probabilities) is not Label.ENTAILMENT:
             return None
@@ -118,21 +114,21 @@ class Assembler:
                 return float(alone.probabilities[0])
         return None
 
-    def citations(self, scored: Scored, backed: bool) -> tuple[Citation, ...]:
+    def citations(self, scored: ScoredClaim, backed: bool) -> tuple[Citation, ...]:
         """Of several sources that back a claim together, those with a part in it support it."""
         selection, passages = scored.claim.selection, self.plan.sources.passages
         cited = {source for _, source in scored.claim.cited}
         near = (*selection.cover, *selection.others, *(i for p in selection.by_source for i in p))
-        speaking = cited & {passages[i].source for i in near} or cited
+        involved = cited & {passages[i].source for i in near} or cited
         return tuple(
-            Citation(mark.start, mark.end, source, backed and source in speaking)
+            Citation(mark.start, mark.end, source, backed and source in involved)
             if isinstance(source, int)
             else Citation(mark.start, mark.end, None, None if source is UNRESOLVED else False)
             for mark, source in scored.claim.cited
         )
 
-    def marks(self, scored: Scored, score: float, miscited: bool) -> tuple[Mark, ...]:
-        answer, claim = self.plan.answer, scored.claim.assertion
+    def marks(self, scored: ScoredClaim, score: float, miscited: bool) -> tuple[Mark, ...]:
+        answer, claim = self.plan.answer, scored.claim.written
         spans = [(claim.start, claim.end)]
         if miscited:
             missing = [mark for mark, source in scored.claim.cited if source is MISSING]
@@ -142,18 +138,18 @@ class Assembler:
                 return found
         return tuple(Mark(start, end, answer[start:end], score) for start, end in spans)
 
-    def claim(self, scored: Scored) -> Claim:
-        assertion, dispute = scored.claim.assertion, self.dispute(scored)
-        deciding = dispute[0] if dispute else scored
+    def claim(self, scored: ScoredClaim) -> Claim:
+        written, dispute = scored.claim.written, self.dispute(scored)
+        decisive = dispute[0] if dispute else scored
         as_cited = None if dispute else self.score_as_cited(scored)
-        own = deciding.probabilities if as_cited is None else np.array([as_cited, 1 - as_cited, 0])
+        own = decisive.probabilities if as_cited is None else np.array([as_cited, 1 - as_cited, 0])
         label, score = self.label(own), round(float(own[0]), _DIGITS)
         passes = label is Label.ENTAILMENT
         only_missing = as_cited is not None and any(s is MISSING for _, s in scored.claim.cited)
         return Claim(
-            text=self.plan.answer[assertion.start : assertion.end],
-            start=assertion.start,
-            end=assertion.end,
+            text=self.plan.answer[written.start : written.end],
+            start=written.start,
+            end=written.end,
             label=label,
             score=score,
             probabilities=self.named(own),
@@ -162,54 +158,53 @@ class Assembler:
             else self.evidence(scored, self.label(scored.probabilities)),
             judged_as=scored.claim.case.hypothesis,
             disputed=bool(dispute),
-            members=self.opinions(deciding) if self.explain else (),
+            members=self.opinions(decisive) if self.explain else (),
             marks=() if passes else self.marks(scored, score, as_cited is not None),
             citations=self.citations(scored, passes or only_missing) if scored.claim.cited else (),
             miscited=as_cited is not None,
             working=scored.reading.working if self.explain and scored.reading else (),
         )
 
-    def calibrated(self, scores: Sequence[Scored]) -> list[Scored]:
+    def calibrated(self, scores: Sequence[ScoredClaim]) -> list[ScoredClaim]:
         """The most doubted claim takes the whole answer's score, and no claim has less. So the
         answer passes exactly when every claim does, at any threshold."""
         doubts = [each.reading.doubt for each in scores if each.reading and not each.says]
         if not (doubts and self.plan.sources.documents):
             return list(scores)
-        whole, worst = self.calibration.of_answer(doubts), int(np.argmax(doubts))
+        calibration = self.calibration.unfinished() if self.plan.unfinished else self.calibration
+        whole, worst = calibration.of_answer(doubts), int(np.argmax(doubts))
         return [
-            replace(each, probabilities=_with_score(each.probabilities, whole))
+            replace(each, probabilities=with_score(each.probabilities, whole))
             if at == worst or each.probabilities[0] < whole
             else each
             for at, each in enumerate(scores)
         ]
 
-    def verdict(self, scores: Sequence[Scored], identifier: str | None = None) -> Verdict:
-        """An answer is as good as its weakest claim, and one contradicted claim contradicts it."""
+    def verdict(self, scores: Sequence[ScoredClaim], identifier: str | None = None) -> Verdict:
         asides, asserting = list(self.plan.asides), []
         for each in scores:
             if each.reading and each.reading.asserts_nothing:
-                start, end = each.claim.assertion.start, each.claim.assertion.end
+                start, end = each.claim.written.start, each.claim.written.end
                 asides.append(Aside(self.plan.answer[start:end], start, end, "asserts nothing"))
             else:
                 asserting.append(each)
         aside = tuple(sorted(asides, key=lambda each: each.start))
         claims = tuple(map(self.claim, self.calibrated(asserting)))
-        if not claims:
-            sure = self.named(np.array([1.0, 0, 0]))
-            return Verdict(Label.ENTAILMENT, True, 1.0, sure, (), aside, identifier, abstained=True)
-        weakest = deciding = min(claims, key=lambda claim: claim.score)
-        probabilities = dict(weakest.probabilities)
-        contradicted = [claim for claim in claims if claim.label is Label.CONTRADICTION]
-        if contradicted and weakest.label is not Label.CONTRADICTION:
-            deciding = max(contradicted, key=lambda claim: claim.probabilities[Label.CONTRADICTION])
-            shares = np.array([*deciding.probabilities.values()])
-            probabilities = self.named(_with_score(shares, weakest.score))
+        label, row = Label.ENTAILMENT, np.array([1.0, 0, 0])
+        if claims:
+            rows = np.array([[c.probabilities.get(x, 0) for x in THREE_WAY] for c in claims])
+            lowest = weakest(rows[:, 0])
+            chosen = deciding(rows, [claim.label is Label.CONTRADICTION for claim in claims])
+            label = claims[chosen].label
+            row = rows[lowest] if chosen == lowest else with_score(rows[chosen], rows[lowest, 0])
         return Verdict(
-            deciding.label,
-            deciding.entailed,
-            weakest.score,
-            probabilities,
-            claims,
-            aside,
-            identifier,
+            label=label,
+            entailed=label is Label.ENTAILMENT,
+            score=float(row[0]),
+            probabilities=self.named(row),
+            claims=claims,
+            set_aside=aside,
+            id=identifier,
+            abstained=not claims,
+            language=self.plan.language or ENGLISH,
         )

@@ -7,31 +7,22 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
-from entails.claims.split import Assertion
-from entails.core.errors import InputError, LanguageError
-from entails.core.labels import Matrix
-from entails.core.pairs import Case, PairLike, as_pair
+from entails.core.errors import InputError
+from entails.core.pairs import PairLike
 from entails.core.verdict import Claim, Verdict
 from entails.encoder.runner import Runtime
-from entails.ensemble.panel import Combiner, Panel
+from entails.ensemble.panel import Combiner
 from entails.evidence.index import Sources
 from entails.members.neural import OnEncoder
-from entails.members.protocol import Member, Rows
+from entails.members.protocol import Member
 from entails.members.reader import Calibration, Reader
 from entails.pipeline.assembly import Assembler
+from entails.pipeline.batches import Planned, batches, planned
 from entails.pipeline.planning import MOST_CLAIMS, Plan, Planner, Run, SourcesLike, indexed
-from entails.pipeline.routing import abroad, foreign_part, require_known_letters
+from entails.pipeline.routing import Router
 from entails.pipeline.saving import save
-from entails.pipeline.scoring import Scored, Scorer
+from entails.pipeline.scoring import Ensemble, ScoredClaim
 from entails.pipeline.streaming import Stream
-
-BATCH_CASES = 256
-_BATCH_CHARACTERS = 5_000_000
-
-Planned = tuple[Plan | InputError, str | None]
-"""A pair's plan, or why it has none, and its id."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +43,10 @@ class Judge:
     """Whether a claim must be backed by the sources that it cites."""
     hands_over: bool = False
     """Whether what is not English goes to the ``multilingual`` preset."""
-    multilingual: "Callable[[], Judge] | None" = field(
+    multilingual: Callable[[], Ensemble] | None = field(
         default=None, repr=False, metadata={"saved": False}
     )
-    """Opens that preset."""
+    """Opens that preset's parts."""
 
     def __post_init__(self) -> None:
         if not 0 < self.threshold < 1:
@@ -93,77 +84,27 @@ class Judge:
         one_text: bool = False,
         most_claims: int = MOST_CLAIMS,
     ) -> Plan:
-        """A plain pair is one sentence against ``one_text``, a string, with no question."""
-        planner = Planner(hypothesis, sources, question, False, self.citations)
-        claims, asides = planner.split(most_claims)
-        judge, planner = self._routed(planner, claims)
-        if not judge.reader:
-            return planner.plan(claims, asides)
-        lone = not (question or asides or claims[1:] or claims[0].citations)
-        if lone and one_text:
-            plan = planner.plan(claims, asides)
-            if judge.document_combiner or not plan.claims[0].case.narrower:
-                return plan
-        plan = replace(planner, read=True).plan(claims, asides)
-        if lone and judge.document_combiner and sources.documents:
-            return replace(plan, runs=[replace(run, with_members=True) for run in plan.runs])
-        return plan
+        """Split the answer, choose who judges it, and select each claim's evidence."""
+        planner = Planner(hypothesis, sources, question, citations=self.citations)
+        return self._router.plan(planner, planner.split(most_claims), one_text=one_text)
 
-    def _for_foreign(self) -> "Judge":
-        if self.hands_over and self.multilingual and self.neural:
-            return self.multilingual().running_on(self.neural[0].runtime)
-        return self
-
-    def _routed(self, planner: Planner, claims: Sequence[Assertion]) -> tuple["Judge", Planner]:
-        """The judge that reads the pair's languages, and a planner for them."""
-        if not (part := foreign_part(planner, claims)):
-            if self.reader and self.reader.encoder.multilingual:  # It reads all languages alike.
-                planner = abroad(planner, claims, None, self.reader.runtime)
-            return self, planner
-        judge = self._for_foreign()
-        encoders = [each.encoder for each in judge.neural]
-        if not (encoders and all(encoder.multilingual for encoder in encoders)):
-            raise LanguageError(
-                f"{part}, and {f'the judge {self.name!r}' if self.name else 'this judge'} reads "
-                "English only. Use the 'multilingual' model, or translate it first."
-            )
-        # This loads the model, so a failed download is this pair's error and not its batch's.
-        require_known_letters(claims, encoders[0].backend.tokenizer)
-        return judge, abroad(planner, claims, part, encoders[0].runtime)
-
-    def score(self, runs: Sequence[Run]) -> list[Scored]:
+    def score(self, runs: Sequence[Run]) -> list[ScoredClaim]:
         """Each claim of each run. No run's scores depend on the others."""
-        scores = {}
-        for foreign in {run.foreign for run in runs}:
-            judge = self._for_foreign() if foreign else self
-            own = [run for run in runs if run.foreign == foreign]
-            scores[foreign] = iter(Scorer(judge.members, judge.combine, judge.reader).score(own))
-        return [next(scores[run.foreign]) for run in runs for _ in run.claims]
+        return self._router.score(runs)
 
     def verdict(
         self,
         plan: Plan,
-        scores: Sequence[Scored],
+        scores: Sequence[ScoredClaim],
         identifier: str | None = None,
         *,
         explain: bool = False,
     ) -> Verdict:
-        reader = (self._for_foreign() if plan.language else self).reader
+        """Calibrate the scores, and add labels, evidence, marks and citations."""
+        reader = self._router.ensemble(foreign=bool(plan.language)).reader
         calibration = reader.calibration if reader else Calibration()
         assembler = Assembler(plan, calibration, self.threshold, self.two_way, explain)
-        verdict = assembler.verdict(scores, identifier)
-        return replace(verdict, language=plan.language) if plan.language else verdict
-
-    def combine(self, panel: Panel, cases: Sequence[Case]) -> Matrix:
-        """Three probabilities for each of the panel's cases."""
-        result, selected = np.zeros((len(panel), 3)), is_selected(cases)
-        routes = (self.combiner, ~selected), (self.document_combiner or self.combiner, selected)
-        for combiner, mask in routes:
-            rows = np.flatnonzero(mask)
-            for start in range(0, len(rows), BATCH_CASES):
-                part = rows[start : start + BATCH_CASES]
-                result[part] = combiner.combine(panel[part])
-        return result
+        return assembler.verdict(scores, identifier)
 
     def judge_many(self, pairs: Iterable[PairLike], *, explain: bool = False) -> Iterator[Verdict]:
         """Verdicts in order, in bounded memory. A pair that cannot be judged raises in its turn."""
@@ -176,58 +117,24 @@ class Judge:
         self, pairs: Iterable[PairLike], *, explain: bool = False
     ) -> Iterator[Verdict | InputError]:
         """Like ``judge_many``, but a pair that cannot be judged yields its error in its place."""
-        batch: list[Planned] = []
-        cases = characters = 0
-        for entry in self.plans(pairs):
-            batch.append(entry)
-            if isinstance(planned := entry[0], Plan):
-                cases += max(len(planned.claims) - 1, 0)
-                characters += sum(len(document.text) for document in planned.sources.documents)
-            if cases + len(batch) >= BATCH_CASES or characters >= _BATCH_CHARACTERS:
-                yield from self._outcomes(batch, explain)
-                batch, cases, characters = [], 0, 0
-        yield from self._outcomes(batch, explain)
+        for batch in batches(self.plans(pairs)):
+            runs = [run for plan, _ in batch if isinstance(plan, Plan) for run in plan.runs]
+            scores = iter(self.score(runs))
+            for plan, name in batch:
+                if isinstance(plan, InputError):
+                    yield plan
+                else:
+                    own = list(islice(scores, len(plan.claims)))
+                    yield self.verdict(plan, own, name, explain=explain)
 
     def plans(self, pairs: Iterable[PairLike]) -> Iterator[Planned]:
-        """A run of pairs with one text indexes it once."""
-        text: object = None
-        sources = None
-        for value in pairs:
-            identifier = None
-            outcome: Plan | InputError
-            try:
-                pair = as_pair(value)
-                identifier = None if pair.id is None else str(pair.id)
-                one_text = isinstance(pair.text, str)
-                own = pair.text if one_text or not isinstance(pair.text, Iterable) else [*pair.text]
-                if sources is None or own != text:
-                    sources, text = indexed(own), own
-                outcome = self.plan(pair.hypothesis, sources, pair.question, one_text=one_text)
-            except InputError as error:
-                outcome = error
-            yield outcome, identifier
-
-    def _outcomes(self, batch: Sequence[Planned], explain: bool) -> Iterator[Verdict | InputError]:
-        runs = [run for plan, _ in batch if isinstance(plan, Plan) for run in plan.runs]
-        scores = iter(self.score(runs) if runs else ())
-        for plan, name in batch:
-            if isinstance(plan, Plan):
-                yield self.verdict(plan, [*islice(scores, len(plan.claims))], name, explain=explain)
-            else:
-                yield plan
+        return planned(pairs, self.plan)
 
     def _stream(self, sources: SourcesLike, question: str | None, explain: bool) -> Stream:
-        def routed(planner: Planner, claims: Sequence[Assertion]) -> Planner:
-            judge, planner = self._routed(planner, claims)
-            return replace(planner, read=bool(judge.reader))
-
-        reader = self.reader
-        lenient = reader and replace(reader, calibration=reader.calibration.unfinished())
-        judge = replace(self, reader=lenient)
         return Stream(
             partial(Planner, sources=indexed(sources), question=question, citations=self.citations),
-            routed,
-            lambda plan: judge.verdict(plan, self.score(plan.runs), explain=explain),
+            self._router,
+            lambda plan: self.verdict(plan, self.score(plan.runs), explain=explain),
         )
 
     def check_stream(
@@ -265,16 +172,21 @@ class Judge:
             yield claim
 
     @property
+    def ensemble(self) -> Ensemble:
+        return Ensemble(self.members, self.combiner, self.document_combiner, self.reader)
+
+    @property
+    def _router(self) -> Router:
+        return Router(self.name, self.ensemble, self.multilingual if self.hands_over else None)
+
+    @property
     def neural(self) -> list[OnEncoder | Reader]:
         """The parts that run an encoder."""
-        return [
-            part for part in (*self.members, self.reader) if isinstance(part, OnEncoder | Reader)
-        ]
+        return self.ensemble.neural
 
     def with_neural(self, change: Callable[[Any], Any]) -> "Judge":
         """The same judge with each of those parts changed."""
-        members = tuple(change(m) if isinstance(m, OnEncoder) else m for m in self.members)
-        return replace(self, members=members, reader=self.reader and change(self.reader))
+        return replace(self, **vars(self.ensemble.with_neural(change)))
 
     def running_on(self, runtime: Runtime) -> "Judge":
         """The same judge with other threads, precision or device."""
@@ -283,7 +195,3 @@ class Judge:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the judge as JSON and safetensors. Only an earlier judge is ever replaced."""
         save(self, folder)
-
-
-def is_selected(cases: Sequence[Case]) -> Rows:
-    return np.array([bool(case.narrower) for case in cases], bool)

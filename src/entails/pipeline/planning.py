@@ -1,20 +1,20 @@
 """From a pair to what will be judged: its claims, each with its evidence and its citations."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from entails.claims.citations import MISSING, UNRESOLVED, CitationMark, Unfound, resolve
-from entails.claims.split import Assertion, split_claims
+from entails.claims.split import Split, WrittenClaim, split_claims
 from entails.core.errors import InputError
 from entails.core.pairs import Case
 from entails.core.verdict import Aside
 from entails.documents.document import Document
-from entails.documents.inline import shortened, tidy
+from entails.documents.inline import shortened
 from entails.evidence.across_languages import ForeignSearch
 from entails.evidence.index import Sources
 from entails.evidence.selection import Picks, Selection, select, text_of
-from entails.evidence.windows import Window, runs, window
+from entails.evidence.windows import Question, Window, runs, window
 from entails.features.disputes import same_matter
 from entails.language.local_numbers import as_the_text_spells
 from entails.language.readable import require_text
@@ -39,7 +39,9 @@ class Cited(NamedTuple):
 
 @dataclass(frozen=True)
 class PlannedClaim:
-    assertion: Assertion
+    """A claim with its evidence."""
+
+    written: WrittenClaim
     selection: Selection
     case: Case
     """What the members judge, if no reader does."""
@@ -81,6 +83,8 @@ class Plan:
     asides: list[Aside]
     language: str | None = None
     """The answer's, unless it and its sources are all English."""
+    unfinished: bool = False
+    """Whether the answer breaks off after these claims, as one that is still being written."""
 
     @property
     def claims(self) -> list[PlannedClaim]:
@@ -99,6 +103,8 @@ class Planner:
     citations: bool = True
     foreign: ForeignSearch | None = None
     """Finds the evidence, if the answer or a source is not English."""
+    _questions: dict[str, Question] = field(default_factory=dict)
+    """Copies of a planner share it, so that a long question is indexed once."""
 
     def __post_init__(self) -> None:
         require_text(self.answer, "The hypothesis")
@@ -106,56 +112,62 @@ class Planner:
             raise InputError(f"The question must be a string, not {type(self.question).__name__}.")
 
     @property
+    def _asked(self) -> Question | None:
+        if self.question and self.question not in self._questions:
+            self._questions[self.question] = Question(self.question)
+        return self._questions.get(self.question or "")
+
+    @property
     def _named(self) -> list[tuple[str, str | None]]:
         return [(document.text, document.file) for document in self.sources.documents]
 
-    def split(self, most_claims: int = MOST_CLAIMS) -> tuple[list[Assertion], list[Aside]]:
-        assertions, asides = split_claims(self.answer, self._named)
-        if len(assertions) > most_claims:
+    def split(self, most_claims: int = MOST_CLAIMS) -> Split:
+        claims, _ = split = split_claims(self.answer, self._named)
+        if len(claims) > most_claims:
             raise InputError(
-                f"The hypothesis has {len(assertions):,} claims, past the limit of "
+                f"The hypothesis has {len(claims):,} claims, past the limit of "
                 f"{most_claims:,}. Check it in parts."
             )
-        for claim in assertions if len(assertions) > 1 else ():
+        for claim in claims if len(claims) > 1 else ():
             where = f"The claim at character {claim.start} of the hypothesis"
             require_text(self.answer[claim.start : claim.end], where)
-        return assertions, asides
+        return split
 
-    def _claim(self, assertion: Assertion, *, alone: bool) -> PlannedClaim:
-        statement = assertion.titled
-        brief = max(len(terms(assertion.text)), beyond_ascii(assertion.text) // 3) <= _FEW_TERMS
-        if self.question and brief and len(assertion.text.split()) <= 2 * _FEW_TERMS:
-            statement = f"{shortened(tidy(self.question), 400)} {statement}"
-        sought = assertion.text if self.read and not brief else statement
+    def _claim(self, written: WrittenClaim, *, alone: bool) -> PlannedClaim:
+        statement = written.titled
+        brief = max(len(terms(written.text)), beyond_ascii(written.text) // 3) <= _FEW_TERMS
+        if (asked := self._asked) and brief and len(written.text.split()) <= 2 * _FEW_TERMS:
+            statement = f"{shortened(asked.text, 400)} {statement}"
+        sought = written.text if self.read and not brief else statement
         search = self.foreign.select if self.foreign else select
         selection = search(self.sources, sought, narrow=self.read or not alone)
-        case = selection.case(self.sources, assertion.text if self.read else statement)
+        case = selection.case(self.sources, written.text if self.read else statement)
         if self.foreign and selection.cover and not self.read:
             source = self.sources.passages[selection.cover[0]].source
             theirs = self.foreign.languages(self.sources)[source]
             spelled = as_the_text_spells(statement, self.foreign.language, case.text, theirs)
             case = replace(case, hypothesis=spelled)
         by_source = {
-            picks: Case(text_of(self.sources, picks), assertion.text)
-            for picks in selection.by_source
+            picks: Case(text_of(self.sources, picks), written.text) for picks in selection.by_source
         }
         return PlannedClaim(
-            assertion,
+            written,
             selection,
             case,
             by_source if any(map(same_matter, by_source.values())) else {},
         )
 
-    def _run(self, claims: Sequence[PlannedClaim], before: Assertion | None) -> Run:
-        assertions, selections = zip(*((c.assertion, c.selection) for c in claims), strict=True)
+    def run(self, claims: Sequence[PlannedClaim], before: WrittenClaim | None = None) -> Run:
+        """``before`` is the claim that precedes these in the answer."""
+        written, selections = zip(*((c.written, c.selection) for c in claims), strict=True)
         seen = None
         if self.read:
-            around = self.sources, self.question, before, self.foreign
-            seen = window(self.answer, assertions, selections, *around)
+            around = self.sources, self._asked, before, self.foreign
+            seen = window(self.answer, written, selections, *around)
         return Run(self.sources, tuple(claims), seen, bool(self.foreign))
 
     def _citing(
-        self, claim: PlannedClaim, cited: tuple[Cited, ...], before: Assertion | None
+        self, claim: PlannedClaim, cited: tuple[Cited, ...], before: WrittenClaim | None
     ) -> PlannedClaim:
         named, selection = {each.source for each in cited}, claim.selection
         likely = {*selection.cover, *(i for picks in selection.by_source for i in picks)}
@@ -167,11 +179,11 @@ class Planner:
             return replace(claim, cited=cited)
         numbers = tuple(sorted(source for source in named if isinstance(source, int)))
         narrowed = replace(self, sources=self.sources.only(numbers))
-        alone = replace(narrowed._claim(claim.assertion, alone=False), by_source={})
-        return replace(claim, cited=cited, cited_alone=narrowed._run([alone], before))
+        alone = replace(narrowed._claim(claim.written, alone=False), by_source={})
+        return replace(claim, cited=cited, cited_alone=narrowed.run([alone], before))
 
-    def _cited(self, assertions: Sequence[Assertion]) -> dict[CitationMark, list[Cited]]:
-        marks = [mark for assertion in assertions for mark in assertion.citations]
+    def _cited(self, written: Sequence[WrittenClaim]) -> dict[CitationMark, list[Cited]]:
+        marks = [mark for claim in written for mark in claim.citations]
         if not (marks and self.citations):
             return {mark: [Cited(mark, UNRESOLVED)] for mark in marks}
         ordered = all(document.listed for document in self.sources.documents)
@@ -181,30 +193,30 @@ class Planner:
             for mark, sources in zip(marks, found, strict=True)
         }
 
-    def _runs(self, assertions: Sequence[Assertion], first: int) -> Iterator[Run]:
-        by_mark, befores = self._cited(assertions), [None, *assertions]
-        wanted = assertions[first:]
+    def _runs(self, written: Sequence[WrittenClaim], first: int) -> Iterator[Run]:
+        by_mark, befores = self._cited(written), [None, *written]
+        wanted = written[first:]
         for run in runs(wanted) if self.read else (range(i, i + 1) for i in range(len(wanted))):
             claims = []
             for at in range(first + run.start, first + run.stop):
-                claim = self._claim(assertions[at], alone=len(assertions) == 1)
-                cited = tuple(each for mark in assertions[at].citations for each in by_mark[mark])
+                claim = self._claim(written[at], alone=len(written) == 1)
+                cited = tuple(each for mark in written[at].citations for each in by_mark[mark])
                 claims.append(self._citing(claim, cited, befores[at]) if cited else claim)
-            yield self._run(claims, befores[first + run.start])
+            yield self.run(claims, befores[first + run.start])
 
     def plan(
-        self, assertions: Sequence[Assertion], asides: Sequence[Aside], first: int = 0
+        self, written: Sequence[WrittenClaim], asides: Sequence[Aside], first: int = 0
     ) -> Plan:
         """Claims before the ``first`` are only context."""
         asides = list(asides)
         if not self.read:  # A title is judged with each claim that stands under it.
-            titles = [claim for claim in assertions[first:] if claim.introduces]
+            titles = [claim for claim in written[first:] if claim.introduces]
             asides += [
                 Aside(self.answer[t.start : t.end], t.start, t.end, "heading") for t in titles
             ]
-            first = sum(not claim.introduces for claim in assertions[:first])
-            assertions = [claim for claim in assertions if not claim.introduces]
-        planned = list(self._runs(assertions, first))
+            first = sum(not claim.introduces for claim in written[:first])
+            written = [claim for claim in written if not claim.introduces]
+        planned = list(self._runs(written, first))
         cited = (each for run in planned for claim in run.claims for each in claim.cited)
         unchecked = dict.fromkeys((m.start, m.end) for m, source in cited if source is UNRESOLVED)
         for start, end in unchecked:

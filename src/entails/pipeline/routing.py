@@ -1,90 +1,68 @@
-"""Whether a pair is all English, and which language its answer is in."""
+"""Who judges a pair: a judge's own parts or the multilingual ones; the reader or the members."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from entails.claims.split import Assertion
+from entails.claims.split import Split, WrittenClaim
 from entails.core.errors import LanguageError
-from entails.encoder.embedder import shared_embedder
-from entails.encoder.runner import Runtime
-from entails.evidence.across_languages import ForeignSearch
-from entails.evidence.index import Sources
-from entails.language.detect import ENGLISH, READABLE, Foreign, guess, is_foreign, together
-from entails.pipeline.planning import Planner
-
-if TYPE_CHECKING:
-    from entails.encoder.tokens import PairTokenizer
-
-_BRIEF = 300  # Characters.
+from entails.pipeline.languages import abroad, foreign_part, require_known_letters
+from entails.pipeline.planning import Plan, Planner, Run
+from entails.pipeline.scoring import Ensemble, ScoredClaim
 
 
-def _foreign_parts(
-    claims: Sequence[str], sources: Sources, question: str | None
-) -> Iterator[Foreign]:
-    told = [*map(guess, claims)]
-    if abroad := [claim for claim, found in zip(claims, told, strict=True) if is_foreign(found)]:
-        place = "The hypothesis" if ENGLISH not in told else "Part of the hypothesis"
-        yield Foreign(place, together(abroad))
-        yield from (Foreign(place, found) for found in told if found and found.isupper())
-    for number, language in enumerate(sources.languages):
-        if is_foreign(language):
-            yield Foreign(sources.name(number), str(language))
-    if not any(told):  # "Ja." does not tell, and nor may a few short sentences, each by itself.
-        brief = [d.text for d in sources.documents[:2] if len(d.text) <= _BRIEF]
-        if is_foreign(language := guess(" ".join(claims))):
-            yield Foreign("The hypothesis", str(language))
-        elif question and is_foreign(language := guess(question[-_BRIEF:])):
-            yield Foreign("The question", str(language))
-        elif brief and not any(sources.languages):
-            if is_foreign(language := guess(" ".join(dict.fromkeys([*brief, *claims[:3]])))):
-                yield Foreign("The pair", str(language))
+@dataclass(frozen=True)
+class Router:
+    name: str
+    """The judge's."""
+    own: Ensemble
+    multilingual: Callable[[], Ensemble] | None = None
+    """Opens the parts that take what is not English, unless those are its own."""
 
+    def ensemble(self, *, foreign: bool) -> Ensemble:
+        if not (foreign and self.multilingual and (neural := self.own.neural)):
+            return self.own
+        return self.multilingual().with_neural(lambda p: replace(p, runtime=neural[0].runtime))
 
-def _written(answer: str, claims: Sequence[Assertion]) -> list[str]:
-    """A field or a row is put into English words, so it is taken as written, unless escaped."""
-    texts = [answer[claim.start : claim.end] for claim in claims]
-    return [c.text if "\\u" in text else text for c, text in zip(claims, texts, strict=True)]
+    def planner(self, planner: Planner, claims: Sequence[WrittenClaim]) -> Planner:
+        """The planner for the pair's languages, and for a reader if they have one."""
+        part = foreign_part(planner, claims)
+        ensemble = self.ensemble(foreign=bool(part))
+        if part:
+            encoders = [each.encoder for each in ensemble.neural]
+            if not (encoders and all(encoder.multilingual for encoder in encoders)):
+                raise LanguageError(
+                    f"{part}, and {f'the judge {self.name!r}' if self.name else 'this judge'} "
+                    "reads English only. Use the 'multilingual' model, or translate it first."
+                )
+            # This loads the model, so a failed download is this pair's error and not its batch's.
+            require_known_letters(claims, encoders[0].backend.tokenizer)
+            planner = abroad(planner, claims, part, encoders[0].runtime)
+        elif ensemble.reader and ensemble.reader.encoder.multilingual:
+            planner = abroad(planner, claims, None, ensemble.reader.runtime)  # English is no other.
+        return replace(planner, read=bool(ensemble.reader))
 
+    def plan(self, planner: Planner, split: Split, *, one_text: bool) -> Plan:
+        """A reader leaves plain pairs to the members: a lone sentence against ``one_text``."""
+        claims, asides = split
+        planner = self.planner(planner, claims)
+        if not planner.read or planner.question or asides or claims[1:] or claims[0].citations:
+            return planner.plan(claims, asides)
+        stack_for_documents = self.ensemble(foreign=bool(planner.foreign)).document_combiner
+        if one_text:
+            plan = replace(planner, read=False).plan(claims, asides)
+            [claim] = plan.claims
+            if stack_for_documents or not claim.case.selected:
+                return plan
+            as_written = replace(claim, case=replace(claim.case, hypothesis=claim.written.text))
+            return replace(plan, runs=[planner.run([as_written])])
+        plan = planner.plan(claims, asides)
+        if stack_for_documents:
+            return replace(plan, runs=[replace(run, with_members=True) for run in plan.runs])
+        return plan
 
-def foreign_part(planner: Planner, claims: Sequence[Assertion]) -> Foreign | None:
-    """The first part that is not English. A language that no model reads is an error."""
-    parts = list(
-        _foreign_parts(_written(planner.answer, claims), planner.sources, planner.question)
-    )
-    for part in parts:
-        if part.language not in READABLE:
-            raise LanguageError(f"{part}, which no model of entails reads. Translate it first.")
-    return parts[0] if parts else None
-
-
-def require_known_letters(claims: Sequence[Assertion], tokenizer: "PairTokenizer") -> None:
-    for claim in claims:
-        unknown = "" if claim.text.isascii() else tokenizer.unknown_letters(claim.text)
-        if 4 * len(unknown) > sum(map(str.isalpha, claim.text)):
-            raise LanguageError(
-                f"The claim at character {claim.start} of the hypothesis has characters that the "
-                f"model does not know, such as {unknown[:8]}. Translate it first."
-            )
-
-
-def _language_of(texts: Sequence[str], question: str | None, foreign: Foreign) -> str:
-    """That of most of the answer; if it does not tell, that of its question or its sources."""
-    sizes = Counter[bool]()
-    for text in texts:
-        if language := guess(text):
-            sizes[is_foreign(language)] += len(text.encode())
-    if sizes:
-        return foreign.language if sizes[True] >= sizes[False] else ENGLISH
-    asked = guess(question[-_BRIEF:]) if question else None
-    return asked if asked and asked in READABLE else foreign.language
-
-
-def abroad(
-    planner: Planner, claims: Sequence[Assertion], part: Foreign | None, runtime: Runtime
-) -> Planner:
-    """The planner of a multilingual judge, given the pair's foreign part."""
-    texts = _written(planner.answer, claims)
-    language = _language_of(texts, planner.question, part) if part else ENGLISH
-    return replace(planner, foreign=ForeignSearch(language, shared_embedder(runtime)))
+    def score(self, runs: Sequence[Run]) -> list[ScoredClaim]:
+        scores = {}
+        for foreign in {run.foreign for run in runs}:
+            own = [run for run in runs if run.foreign == foreign]
+            scores[foreign] = iter(self.ensemble(foreign=foreign).score(own))
+        return [next(scores[run.foreign]) for run in runs for _ in run.claims]

@@ -31,8 +31,8 @@ FORMAT = 4
 MANIFEST, WEIGHTS = "judge.json", "weights.safetensors"
 
 # These names and their fields are the format. Changing one needs a new version and a migration.
-# Format 3 is format 4 without a Reader's lower adapters, format 2 is that without a Reader, and
-# format 1 is that without ProbeMember.
+# Format 3 is format 4 without a Reader's lower adapters, and with a HeadMember's tokens_only.
+# Format 2 is that without a Reader, and format 1 is that without ProbeMember.
 PARTS: dict[str, type] = {
     kind.__name__: kind
     for kind in (

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from entails.claims.split import Assertion
+from entails.claims.split import WrittenClaim
 from entails.core.errors import InputError
 from entails.core.verdict import Claim, Verdict
 from entails.evidence.windows import last_run
 from entails.language.readable import ALPHANUMERIC
 from entails.language.writing import ENDS, IDEOGRAPHS
 from entails.pipeline.planning import Plan, Planner
+from entails.pipeline.routing import Router
 
 _WORD = re.compile(rf"[^\s{IDEOGRAPHS}]*[{IDEOGRAPHS}]|\S+\s")
 _MAY_END = re.compile(rf"[.!?…{ENDS}\n]")
@@ -34,12 +35,9 @@ class Stream:
     looked at word by word, so how it was cut into chunks changes nothing."""
 
     def __init__(
-        self,
-        planner: Callable[[str], Planner],
-        routed: Callable[[Planner, Sequence[Assertion]], Planner],
-        judge: Callable[[Plan], Verdict],
+        self, planner: Callable[[str], Planner], router: Router, judge: Callable[[Plan], Verdict]
     ) -> None:
-        self._planner, self._routed, self._judge = planner, routed, judge
+        self._planner, self._router, self._judge = planner, router, judge
         self._text = ""
         self._dropped = 0
         """How many characters came before ``_text``."""
@@ -68,28 +66,33 @@ class Stream:
 
     def _claims(self, text: str, *, finished: bool) -> Iterator[Claim]:
         planner = self._planner(text)
-        assertions, _ = planner.split()
-        complete = assertions if finished else assertions[:-1]
-        for at, assertion in enumerate(complete):
+        written, _ = planner.split()
+        complete = written if finished else written[:-1]
+        for at, claim in enumerate(complete):
             # "That is $40, made up of:" is read with what it introduces.
-            end = at + 1 + (assertion.introduces or assertion.text.endswith(":"))
+            end = at + 1 + (claim.introduces or claim.text.endswith(":"))
             if end > len(complete) and not finished:
                 break
-            if assertion.start >= self._judged:
-                yield from self._one_of(planner, complete[:end], assertion)
-                self._judged = assertion.end
-                self._watch *= bool(_MAY_END.search(text, assertions[-1].start, len(text) - 1))
+            if claim.start >= self._judged:
+                yield from self._one_of(planner, complete[:end], claim, end < len(written))
+                self._judged = claim.end
+                self._watch *= bool(_MAY_END.search(text, written[-1].start, len(text) - 1))
         self._forget()
 
     def _one_of(
-        self, planner: Planner, assertions: Sequence[Assertion], wanted: Assertion
+        self,
+        planner: Planner,
+        written: Sequence[WrittenClaim],
+        wanted: WrittenClaim,
+        unfinished: bool,
     ) -> Iterator[Claim]:
-        planner = self._routed(planner, assertions)
+        planner = self._router.planner(planner, written)
         # The others' citations are checked in their own turn.
-        given = [each if each is wanted else replace(each, citations=()) for each in assertions]
-        at = len(assertions) - 1 - (assertions[-1] is not wanted)
-        first = min(last_run(assertions), at) if planner.read else at
-        for claim in self._judge(planner.plan(given, (), first)).claims:
+        given = [each if each is wanted else replace(each, citations=()) for each in written]
+        at = len(written) - 1 - (written[-1] is not wanted)
+        first = min(last_run(written), at) if planner.read else at
+        plan = replace(planner.plan(given, (), first), unfinished=unfinished)
+        for claim in self._judge(plan).claims:
             if claim.start == wanted.start:
                 yield _shifted(claim, self._dropped)
 

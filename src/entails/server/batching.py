@@ -18,7 +18,7 @@ from entails.documents.document import Document
 from entails.evidence.index import Sources
 from entails.pipeline.judge import Judge
 from entails.pipeline.planning import Plan, Run
-from entails.pipeline.scoring import Scored
+from entails.pipeline.scoring import ScoredClaim
 from entails.runs.faults import apart
 from entails.server.metrics import Metrics
 
@@ -38,8 +38,8 @@ class Question:
 @dataclass
 class _Job:
     waiting: deque[Run]
-    done: "asyncio.Future[list[Scored]]"
-    scores: list[Scored] = field(default_factory=list)
+    done: "asyncio.Future[list[ScoredClaim]]"
+    scores: list[ScoredClaim] = field(default_factory=list)
     seconds: float = 0.0
 
 
@@ -125,8 +125,8 @@ class Batcher:
             total += turn
         return batch
 
-    def _score(self, runs: list[Run]) -> Sequence[list[Scored] | Exception]:
-        def by_run(some: Sequence[Run]) -> list[list[Scored]]:
+    def _score(self, runs: list[Run]) -> Sequence[list[ScoredClaim] | Exception]:
+        def by_run(some: Sequence[Run]) -> list[list[ScoredClaim]]:
             scores = iter(self._judge.score(some))
             return [[*islice(scores, len(run.claims))] for run in some]
 

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from entails.core.errors import ModelError
+from entails.core.pairs import View
 from entails.core.resources import DATA, DEFAULT, PRESETS
 from entails.encoder.checkpoints import PINNED, Checkpoint
 from entails.encoder.runner import Runtime
@@ -17,6 +18,7 @@ from entails.members.neural import EncoderMember
 from entails.members.protocol import Member
 from entails.pipeline.judge import Judge
 from entails.pipeline.saving import WEIGHTS
+from entails.pipeline.scoring import Ensemble
 from entails.store import storage
 
 
@@ -31,11 +33,11 @@ def checkpoint_named(name: str) -> Checkpoint | None:
 
 
 @cache
-def _multilingual() -> Judge:
+def _multilingual() -> Ensemble:
     logging.getLogger("entails").warning(
         "Some text is not English, so the 'multilingual' model judges it."
     )
-    return storage.read(DATA / "multilingual")
+    return storage.read(DATA / "multilingual").ensemble
 
 
 def _find(name: str, runtime: Runtime, members: Sequence[Member]) -> Judge:
@@ -50,7 +52,8 @@ def _find(name: str, runtime: Runtime, members: Sequence[Member]) -> Judge:
     if storage.is_judge(path) or (path / WEIGHTS).is_file():
         return replace(storage.read(path, members), name=name)
     if checkpoint := checkpoint_named(name):
-        member = EncoderMember("encoder", checkpoint, by_value=False, views=(1, 2), runtime=runtime)
+        views = (View.COVERING, View.WIDE)
+        member = EncoderMember("encoder", checkpoint, by_value=False, views=views, runtime=runtime)
         return Judge(name, (member,), Vote((member.name,)), two_way=len(member.encoder.labels) == 2)
     found = "holds neither a judge nor a checkpoint" if path.is_dir() else "is not a model"
     raise ModelError(

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors.numpy
 
 from entails.core.errors import ModelError
 from entails.core.resources import DATA
+from entails.members.learners import Model, Scorer
 from entails.members.protocol import Member
 from entails.pipeline.judge import Judge
 from entails.pipeline.saving import FORMAT, MANIFEST, PARTS, WEIGHTS, checksum, serialise
@@ -25,6 +27,19 @@ def fingerprint(judge: Judge) -> str:
 
 def is_judge(folder: Path) -> bool:
     return (folder / MANIFEST).is_file()
+
+
+def _over_the_whole_vector(model: Model) -> Model:
+    """Up to format 3, a head with ``tokens_only`` read the second half of the vector alone."""
+
+    def widened(scorer: Scorer) -> Scorer:
+        mean, scale, weights = (
+            np.concatenate([np.full_like(half, first), half])
+            for half, first in ((scorer.mean, 0), (scorer.scale, 1), (scorer.weights, 0))
+        )
+        return Scorer(mean, scale, weights, scorer.bias)
+
+    return Model(widened(model.entailment), model.contradiction and widened(model.contradiction))
 
 
 def read(folder: Path, own_members: Sequence[Member] = ()) -> Judge:
@@ -48,7 +63,10 @@ def read(folder: Path, own_members: Sequence[Member] = ()) -> Judge:
                 "never "
                 "saved. Load it with entails.load(folder, members=[that_member])."
             )
-        return kinds[value["type"]](**{k: build(v) for k, v in value.items() if k != "type"})
+        fields = {name: build(item) for name, item in value.items() if name != "type"}
+        if fields.pop("tokens_only", False):
+            fields["model"] = _over_the_whole_vector(fields["model"])
+        return kinds[value["type"]](**fields)
 
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from entails.core.errors import InputError
+from entails.core.pairs import View
 from entails.encoder.checkpoints import BASE, LARGE, XSMALL
 from entails.ensemble.cascade import Cascade
 from entails.ensemble.panel import Combiner
@@ -15,6 +16,7 @@ from entails.members.neural import EncoderMember, HeadMember
 from entails.members.probe import ProbeMember
 from entails.members.protocol import Member
 from entails.store.presets import checkpoint_named
+from entails.training.fitting import Recipe
 
 ENCODERS = {"small": XSMALL, "base": BASE, "large": LARGE}
 COMBINERS = ("stack", "stack:paper", "vote", "vote:entropy", "vote:prototype", "cascade")
@@ -29,9 +31,9 @@ def member_named(name: str) -> Member:
     kind, subject = (kind, subject) if subject else ("", kind)
     if checkpoint := ENCODERS.get(subject) or checkpoint_named(subject):
         if kind == "head":
-            return HeadMember(name, checkpoint, views=(1,))
+            return HeadMember(name, checkpoint, views=(View.COVERING,))
         if kind == "probe":
-            return ProbeMember(name, checkpoint, views=(2,))
+            return ProbeMember(name, checkpoint, views=(View.WIDE,))
         if kind:
             raise InputError(
                 f"An encoder member is '{subject}', 'head:{subject}' or 'probe:{subject}', "
@@ -68,9 +70,9 @@ def paper_stack(names: Sequence[str] = PAPER_MEMBERS) -> Stack:
     return Stack(tuple(names), learner=Learner("svm"), classes=True)
 
 
-def classic() -> tuple[list[Member], Combiner]:
+def classic() -> Recipe:
     """A linear and a curved learner over the same features. The surer of the two decides."""
     features = catalogue.resolve(CLASSIC_SETS)
     learners = {"MaxEnt": Learner("maxent", c=0.02), "SVM": Learner("svm", gamma=0.5)}
     members: list[Member] = [FeatureMember(name, features, x) for name, x in learners.items()]
-    return members, Vote(tuple(learners), "entropy")
+    return Recipe(members, Vote(tuple(learners), "entropy"))

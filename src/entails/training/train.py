@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,27 +9,24 @@ from functools import partial
 import numpy as np
 
 from entails.core.errors import InputError, LanguageError
-from entails.core.labels import Label, Matrix
+from entails.core.labels import Label
 from entails.core.pairs import Pair, PairLike, as_pair
 from entails.core.resources import DEFAULT
-from entails.encoder.runner import Runtime
-from entails.ensemble import folds as cv
-from entails.ensemble.panel import Combiner, Panel
-from entails.ensemble.stack import Stack
-from entails.features import catalogue
-from entails.members.neural import EncoderMember, HeadMember, OnEncoder
-from entails.members.protocol import Member, Targets
+from entails.members.neural import encoder_members
+from entails.members.protocol import Member
 from entails.pipeline.judge import Judge
 from entails.store.presets import load
 from entails.training import recipes
+from entails.training.adapting import adapt_members
 from entails.training.dataset import (
     Dataset,
+    Example,
     Progress,
+    for_members,
+    gold_labels,
     measure_all,
-    measure_in_batches,
-    plans,
-    require_enough,
 )
+from entails.training.fitting import Recipe, fit
 from entails.training.outcome import Outcome
 from entails.training.reader.trial import adapt_reader, require_torch
 
@@ -81,47 +77,54 @@ def train(
     if adapters:
         require_torch()
     labelled = [pair for pair in map(as_pair, pairs) if pair.label is not None]
-    encoders = [member for member in start.members if isinstance(member, EncoderMember)]
-    chosen = [
+    gold_labels(labelled, folds)
+    if members or combiner or not encoder_members(start.members):
+        recipe = _recipe(start, members, combiner)
+        data = Dataset.of(labelled, folds, seed, recipe.members)
+        measurements = measure_all(recipe.members, data.cases, progress)
+        judge, accuracy = fit(recipe, data, measurements)
+        return Training(replace(judge, threshold=start.threshold), len(labelled), accuracy)
+
+    examples = _examples(start, labelled)
+    gold_labels([example.pair for example in examples], folds)
+    plain, answers = _by_route(start, examples, folds)
+    steps: list[Callable[[Judge], Outcome]] = []
+    if plain:
+        data = Dataset.of_examples(plain, folds, seed)
+        steps.append(partial(adapt_members, data=data, progress=progress))
+    if answers:
+        told = progress or (lambda done, total: None)
+        steps.append(
+            lambda judge: adapt_reader(
+                judge, answers, adapters=adapters, folds=folds, seed=seed, progress=told
+            )
+        )
+    return _adapted(start, steps, [example.pair for example in examples])
+
+
+def _recipe(start: Judge, members: Sequence[str | Member] | None, combiner: str | None) -> Recipe:
+    chosen = tuple(
         recipes.member_named(m) if isinstance(m, str) else m for m in members or start.members
-    ]
+    )
     if len({member.name for member in chosen}) < len(chosen):
         raise InputError("Two members have the same name. Give each its own.")
-    runtime = encoders[0].runtime if encoders else Runtime()
-    chosen = [replace(m, runtime=runtime) if isinstance(m, OnEncoder) else m for m in chosen]
+    if start.neural:
+        chosen = replace(start, members=chosen).running_on(start.neural[0].runtime).members
     if members or combiner:
-        recipe = recipes.combiner_named(combiner or "stack", chosen)
-    else:
-        recipe = start.combiner
-        if isinstance(recipe, Stack):
-            recipe = replace(recipe, sees=None)
-
-    if encoders and not (members or combiner):
-        labelled = _own_rows(start, labelled)
-        plain, answers = _by_route(start, labelled, folds)
-        steps: list[Callable[[Judge], Outcome]] = []
-        if plain:
-            data = Dataset.of(plain, folds, seed, start.members)
-            steps.append(partial(_adapt, encoder=encoders[-1], data=data, progress=progress))
-        if answers:
-            told = progress or (lambda done, total: None)
-            options = {"adapters": adapters, "folds": folds, "seed": seed, "progress": told}
-            steps.append(partial(adapt_reader, pairs=answers, **options))  # type: ignore[arg-type]
-        return _adapted(start, steps, labelled)
-    result = fit_anew(chosen, recipe, Dataset.of(labelled, folds, seed, chosen), progress)
-    return replace(result, judge=replace(result.judge, threshold=start.threshold))
+        return Recipe(chosen, recipes.combiner_named(combiner or "stack", chosen))
+    return Recipe(chosen, start.combiner.unfitted())
 
 
-def _own_rows(start: Judge, pairs: list[Pair]) -> list[Pair]:
-    """Those that the judge reads itself. It cannot learn from what it hands over."""
-    if not start.hands_over:
-        return pairs
-    tried = replace(start, hands_over=False, reader=None).plans(pairs)
+def _examples(start: Judge, pairs: Sequence[Pair]) -> list[Example]:
+    """Of the pairs that the judge reads itself. It cannot learn from what it hands over."""
+    plans = replace(start, hands_over=False, citations=False).plans(pairs)
     own = [
-        p for p, (plan, _) in zip(pairs, tried, strict=True) if not isinstance(plan, LanguageError)
+        Example.of(pairs[at], plan, at + 1)
+        for at, (plan, _) in enumerate(plans)
+        if not (start.hands_over and isinstance(plan, LanguageError))
     ]
     advice = "To learn from them, train the 'multilingual' model."
-    if pairs and not own:
+    if not own:
         raise InputError(f"None of the {len(pairs):,} pairs is in English. {advice}")
     if len(own) < len(pairs):
         logging.getLogger("entails").warning(
@@ -131,17 +134,19 @@ def _own_rows(start: Judge, pairs: list[Pair]) -> list[Pair]:
     return own
 
 
-def _by_route(start: Judge, pairs: list[Pair], folds: int) -> tuple[list[Pair], list[Pair]]:
-    """The rows for the members, and those for the reader. Too few of one kind join the other."""
-    require_enough(Targets.of(pair.label for pair in pairs if pair.label), folds)
+def _by_route(
+    start: Judge, examples: list[Example], folds: int
+) -> tuple[list[Example], list[Example]]:
+    """Those for the members, and those for the reader. Too few of one kind join the other."""
     if not start.reader:
-        return pairs, []
-    read = [all(run.window for run in plan.runs) for plan in plans(start, pairs)]
-    plain, answers = ([p for p, r in zip(pairs, read, strict=True) if r == side] for side in (0, 1))
-    entailed = [[pair.label is Label.ENTAILMENT for pair in kind] for kind in (plain, answers)]
+        return examples, []
+    plain, answers = [e for e in examples if e.cases], [e for e in examples if not e.cases]
+    entailed = [[e.pair.label is Label.ENTAILMENT for e in kind] for kind in (plain, answers)]
     if all(min(sum(kind), len(kind) - sum(kind)) >= folds for kind in entailed):
         return plain, answers
-    return (pairs, []) if len(plain) > len(answers) else ([], pairs)
+    if len(plain) > len(answers):
+        return plain + for_members([example.pair for example in answers], start.members), []
+    return [], examples
 
 
 def _adapted(
@@ -158,69 +163,3 @@ def _adapted(
     now = np.concatenate([each.now if each.better or not gained else each.was for each in outcomes])
     careless = any(each.careless for each in outcomes)
     return Training(judge, len(pairs), float(now.mean()), float(was.mean()), gained, careless)
-
-
-def fit_anew(
-    members: Sequence[Member], combiner: Combiner, data: Dataset, progress: Progress | None = None
-) -> Training:
-    measurements = measure_all(members, data.cases, progress)
-    several = len(data.cases) > len(data.pair_folds)
-    covered = (
-        catalogue.measure(["words covered"], data.cases)[:, 0]
-        if several
-        else np.zeros(len(data.cases))
-    )
-    targets = data.targets(covered)
-    panel = cv.out_of_fold(members, measurements, targets, data.folds)
-    accuracy = data.right(cv.combiner_out_of_fold(combiner, panel, targets, data.folds)).mean()
-    fitted = tuple(cv.fit_members(members, measurements, targets))
-    judge = Judge("trained", fitted, combiner.fit(panel, targets), two_way=not data.three_way)
-    return Training(judge, len(data.pair_folds), float(accuracy))
-
-
-def _adapt(
-    start: Judge, encoder: EncoderMember, data: Dataset, progress: Progress | None
-) -> Outcome:
-    """Stack the starting judge's answer with a new head. Its own parts stay as they are, so
-    a kind of input that the data lacks (short pairs, or long sources) is judged as before."""
-    taken = {member.name for member in start.members}
-    name = next(
-        n for i in range(1, len(taken) + 2) if (n := f"head {i}".removesuffix(" 1")) not in taken
-    )
-    view = 1 if 1 in encoder.views else encoder.views[-1]  # One that is read anyway.
-    head = HeadMember(name, encoder.checkpoint, encoder.by_value, (view,), encoder.runtime)
-    members = list(start.members)
-    members.insert(members.index(encoder) + 1, head)
-    measured: dict[str, list[Matrix]] = defaultdict(list)
-    answered: dict[str, list[Matrix]] = defaultdict(list)
-    for member, batch in measure_in_batches(members, data.cases, progress):
-        if member is not head:  # What it measured is large, and it will not learn from it.
-            answered[member.name].append(member.answer(batch))
-            batch = batch[:, : len(member.feature_names)].copy()
-        measured[member.name].append(batch)
-    measurements, answers = (
-        {key: np.vstack(parts) for key, parts in table.items()} for table in (measured, answered)
-    )
-    selected = data.selected
-    before = start.combine(Panel.recorded(start.members, measurements, answers), data.cases)
-    targets = data.targets(before[:, 0])
-    answers[name] = cv.member_out_of_fold(head, measurements[name], targets, data.folds)
-    panel = Panel.recorded(members, measurements, answers)
-
-    after: Matrix = before.copy()
-    combiners = [start.combiner, start.document_combiner or start.combiner]
-    for route, rows in enumerate((~selected, selected)):
-        known = targets[rows].entailed[targets[rows].weights > 0]
-        if min(known.sum(), (~known).sum()) <= data.folds.max():
-            continue
-        stack = Stack((encoder.name, name), sees=(), prior=combiners[route])
-        trial = after.copy()
-        trial[rows] = cv.combiner_out_of_fold(stack, panel[rows], targets[rows], data.folds[rows])
-        if data.right(trial).sum() > data.right(after).sum():
-            after, combiners[route] = trial, stack.fit(panel[rows], targets[rows])
-
-    members[members.index(head)] = head.fit(measurements[name], targets)
-    # With a reader, long sources stay its own unless the members had them before.
-    long = combiners[1] if start.document_combiner or not start.reader else None
-    judge = replace(start, members=tuple(members), combiner=combiners[0], document_combiner=long)
-    return Outcome(judge, data.right(before), data.right(after))

@@ -15,10 +15,11 @@ from entails.encoder.onnx_backend import spread
 from entails.encoder.runner import Encoder
 from entails.encoder.tokens import Tokens
 from entails.evidence.index import Sources
+from entails.evidence.windows import Window
 from entails.members.page import Page, page
 from entails.members.reader import Reader
+from entails.pipeline.languages import abroad, foreign_part
 from entails.pipeline.planning import Planner
-from entails.pipeline.routing import abroad, foreign_part
 
 Flags = NDArray[np.bool_]
 
@@ -74,13 +75,19 @@ def _within(spans: NDArray[np.int64], stretches: Sequence[tuple[int, int]]) -> F
     return found
 
 
-def lesson(pair: Pair, encoder: Encoder, weight: float = 1.0) -> Lesson | None:
-    """None if the answer has nothing that could be a claim."""
+def _windows(pair: Pair, encoder: Encoder) -> list[Window]:
     planner = Planner(pair.hypothesis, Sources(pair.text), pair.question, True, citations=False)
     claims, asides = planner.split()
     if encoder.multilingual:
         planner = abroad(planner, claims, foreign_part(planner, claims), encoder.runtime)
-    windows = [run.window for run in planner.plan(claims, asides).runs if run.window]
+    return [run.window for run in planner.plan(claims, asides).runs if run.window]
+
+
+def lesson(
+    pair: Pair, encoder: Encoder, weight: float = 1.0, windows: Sequence[Window] = ()
+) -> Lesson | None:
+    """None if the answer has nothing that could be a claim. ``windows`` saves planning it."""
+    windows = windows or _windows(pair, encoder)
     pages = tuple(page(window, encoder.backend.tokenizer) for window in windows)
     if not pages:
         return None

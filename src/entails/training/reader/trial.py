@@ -13,7 +13,7 @@ from entails.core.pairs import Pair
 from entails.ensemble.folds import Folds, draw_folds, splits
 from entails.members.reader import Reader
 from entails.pipeline.judge import Judge
-from entails.training.dataset import Progress
+from entails.training.dataset import Example, Progress
 from entails.training.outcome import Outcome
 from entails.training.reader.calibrating import Seen, claim_doubts, see
 from entails.training.reader.heads import HeadFitter
@@ -56,7 +56,7 @@ def require_torch() -> None:
 
 def adapt_reader(
     start: Judge,
-    pairs: Sequence[Pair],
+    examples: Sequence[Example],
     *,
     adapters: bool,
     folds: int,
@@ -66,7 +66,8 @@ def adapt_reader(
     """Heads are cross-validated. Adapters are slow to fit, so a quarter of the rows test them."""
     reader, threshold = start.reader, start.threshold
     assert reader
-    lessons = [found for pair in pairs if (found := lesson(pair, reader.encoder))]
+    pairs = [example.pair for example in examples]
+    lessons = [found for e in examples if (found := lesson(e.pair, reader.encoder, 1, e.windows))]
     wrongly = [
         found for pair in _mismatched(pairs, seed) if (found := lesson(pair, reader.encoder))
     ]
