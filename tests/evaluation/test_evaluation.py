@@ -1,4 +1,5 @@
 import json
+import math
 
 import numpy as np
 import pytest
@@ -68,3 +69,18 @@ def test_rows_without_gold_are_counted_and_bad_rows_fail_the_run(noisy, tmp_path
     result = json.loads(done.stdout)
     assert (result["pairs"], result["unlabelled"], result["errors"]) == (120, 2, 1)
     assert "line 123: the label 'perhaps' is unknown" in done.stderr
+
+
+def test_pairs_that_cannot_be_judged_raise_or_are_counted(classic):
+    rows = [("A cat sat.", "A cat sat.", "yes"), (" ", "A cat sat.", "no"), ("A cat sat.", "Dogs bark.", "no")]  # fmt: skip
+    with pytest.raises(entails.InputError, match="Pair 2"):
+        entails.evaluate(classic, rows)
+    scores = []
+    found = entails.evaluate(
+        classic,
+        rows,
+        skip_errors=True,
+        on_pair=lambda _, verdicts: scores.append(verdicts[0].score),
+    )
+    assert (found.errors, found.models[0].pairs) == (1, 2)
+    assert found.models[0].log_loss == pytest.approx(-math.log(scores[0] * (1 - scores[1])) / 2)

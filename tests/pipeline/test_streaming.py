@@ -34,6 +34,24 @@ def test_the_reader_gives_the_same_claims_for_any_chunks(small):
     assert [claim.text for claim in whole if not claim.entailed] == ["Dogs pay $9"]
 
 
+def test_the_last_claim_is_judged_as_check_judges_it(small):
+    answer = "Dogs ride free. The ferry costs $4.50."
+    assert [*small.check_stream(answer, SOURCES)][-1] == small.check(answer, SOURCES).claims[-1]
+
+
+@pytest.mark.parametrize(
+    ("claim", "more"),
+    [
+        ("The ferry leaves at noon from the harbour.", " Dogs ride free."),
+        ("Die Fähre legt um zwölf Uhr im Hafen ab.", " Hunde fahren kostenlos mit."),
+    ],
+)
+def test_an_earlier_claim_is_allowed_for_breaking_off_in_any_language(small, claim, more):
+    sources = [claim + more]
+    [alone] = small.check_stream([claim], sources, question="?")
+    assert next(small.check_stream([claim, more], sources, question="?")).score > alone.score
+
+
 def test_a_claim_comes_before_the_rest_is_written(classic):
     words = iter(
         f"{word} " for word in "The ferry leaves at noon. It costs a lot of money.".split()

@@ -7,6 +7,7 @@ import pytest
 from conftest import cli, made_up_rows, write_jsonl
 
 import entails
+from entails.pipeline.planning import Planner
 
 PAIR = ("The pilot sold the boat in May.", "The pilot sold the boat.")
 
@@ -125,6 +126,36 @@ def test_rows_of_several_claims_teach_through_their_weakest():
     assert entails.train(rows, "classic", folds=3).accuracy > 0.9
 
 
+def test_spans_tell_the_members_which_claim_is_wrong():
+    taught = []
+
+    class Recorder(entails.FunctionMember):
+        def fit(self, measurements, targets):
+            taught.append(measurements[~targets.entailed & (targets.weights > 0), 0])
+            return self
+
+    # The marked claim shares every word with the text, so it is not the weakest by its words.
+    answer = "The dog bit the man. It seemed painful."
+    rows = [
+        entails.Pair(f"The man bit the dog on day {n}.", answer, label, spans=spans)
+        for n in range(4)
+        for label, spans in (("yes", []), ("no", [(4, 7)]))
+    ]
+    member = Recorder("first", lambda _, claim: float(claim.startswith("The dog")))
+    entails.train(rows, "classic", members=[member], folds=2)
+    assert taught[-1].tolist() == [1] * 4
+
+
+@pytest.mark.parametrize("text", [str, lambda text: [text]])
+def test_each_row_is_planned_once(small, monkeypatch, text):
+    planned, plan = [], Planner.plan
+    monkeypatch.setattr(Planner, "plan", lambda p, *a: planned.append(p) or plan(p, *a))
+    rows = [row | {"text": text(row["text"])} for row in made_up_rows(12)]
+    entails.train(rows, small, folds=2)
+    pairs = [(planner.sources.documents[0].text, planner.answer) for planner in planned]
+    assert [pairs.count((row["text"], row["hypothesis"])) for row in made_up_rows(12)] == [1] * 12
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
@@ -177,7 +208,7 @@ def test_a_damaged_or_newer_folder_is_refused(classic, tmp_path, file, change, m
     assert message in cli("judge", *PAIR, "-m", tmp_path / "judge", code=2).stderr
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, "2-half-head", 3])
 def test_a_judge_saved_in_any_format_opens_and_scores_as_it_did(tmp_path, version):
     saved = Path(__file__).parents[1] / "data" / f"format-{version}"
     judge = entails.load(shutil.copytree(saved, tmp_path / "judge"))

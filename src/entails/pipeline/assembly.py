@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from entails.claims.citations import MISSING, UNRESOLVED
-from entails.core.labels import THREE_WAY, TWO_WAY, Label, Matrix, log_odds, with_score
+from entails.core.labels import THREE_WAY, TWO_WAY, Label, Matrix, decide, log_odds, with_score
 from entails.core.pairs import View
 from entails.core.verdict import Aside, Citation, Claim, Evidence, Mark, Opinion, Verdict
 from entails.core.weakest import deciding, weakest
@@ -42,11 +42,9 @@ class Assembler:
     explain: bool
 
     def label(self, row: Matrix, threshold: float | None = None) -> Label:
-        if round(float(row[0]), _DIGITS) >= (threshold or self.threshold):
-            return Label.ENTAILMENT
-        if self.two_way:
-            return Label.NOT_ENTAILMENT
-        return Label.CONTRADICTION if row[2] > row[1] else Label.NEUTRAL
+        shown = np.array([[round(float(row[0]), _DIGITS), *row[1:]]])
+        label = THREE_WAY[decide(shown, threshold or self.threshold)[0]]
+        return Label.NOT_ENTAILMENT if self.two_way and label is not Label.ENTAILMENT else label
 
     def named(self, row: Matrix) -> dict[str, float]:
         labels, values = (TWO_WAY, (row[0], 1 - row[0])) if self.two_way else (THREE_WAY, row)
@@ -69,8 +67,8 @@ class Assembler:
             opinions.append(self.opinion("reader", reading.probabilities, features))
         return tuple(opinions)
 
-    def evidence(self, scored: ScoredClaim, label: Label) -> tuple[Evidence, ...]:
-        selection = scored.claim.selection
+    def evidence(self, scored: ScoredClaim) -> tuple[Evidence, ...]:
+        selection, label = scored.claim.selection, self.label(scored.probabilities)
         if not selection.relevance and label not in (Label.ENTAILMENT, Label.CONTRADICTION):
             return ()
         picks = selection.cover
@@ -104,15 +102,11 @@ class Assembler:
             return None
         if any(source is MISSING for _, source in scored.claim.cited):
             return 0.0
-        if (alone := scored.cited_alone) and self.label(
-            alone.probabilities
-        ) is not Label.ENTAILMENT:
-            with_all, as_cited = log_odds(np.array([scored.probabilities, alone.probabilities]))[
-                :, 0
-            ]
-            if as_cited < with_all - _CLEARLY_WORSE:
-                return float(alone.probabilities[0])
-        return None
+        alone = scored.cited_alone
+        if not alone or self.label(alone.probabilities) is Label.ENTAILMENT:
+            return None
+        with_all, as_cited = log_odds(np.array([scored.probabilities, alone.probabilities]))[:, 0]
+        return float(alone.probabilities[0]) if as_cited < with_all - _CLEARLY_WORSE else None
 
     def citations(self, scored: ScoredClaim, backed: bool) -> tuple[Citation, ...]:
         """Of several sources that back a claim together, those with a part in it support it."""
@@ -153,9 +147,7 @@ class Assembler:
             label=label,
             score=score,
             probabilities=self.named(own),
-            evidence=dispute[1]
-            if dispute
-            else self.evidence(scored, self.label(scored.probabilities)),
+            evidence=dispute[1] if dispute else self.evidence(scored),
             judged_as=scored.claim.case.hypothesis,
             disputed=bool(dispute),
             members=self.opinions(decisive) if self.explain else (),

@@ -131,11 +131,11 @@ class Judge:
         return planned(pairs, self.plan)
 
     def _stream(self, sources: SourcesLike, question: str | None, explain: bool) -> Stream:
-        return Stream(
-            partial(Planner, sources=indexed(sources), question=question, citations=self.citations),
-            self._router,
-            lambda plan: self.verdict(plan, self.score(plan.runs), explain=explain),
-        )
+        def judged(plan: Plan) -> Verdict:
+            return self.verdict(plan, self.score(plan.runs), explain=explain)
+
+        planner = partial(Planner, question=question, citations=self.citations, questions={})
+        return Stream(partial(planner, sources=indexed(sources)), self._router, judged)
 
     def check_stream(
         self,

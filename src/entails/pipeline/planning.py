@@ -68,9 +68,8 @@ class Run:
     def size(self) -> int:
         """The characters that the members will read."""
         if self.window:
-            return sum(len(p.text) for p in self.window.evidence) + sum(
-                len(c.text) for c in self.window.claims
-            )
+            texts = [p.text for p in self.window.evidence] + [c.text for c in self.window.claims]
+            return sum(map(len, texts))
         [claim] = self.claims
         return sum(len(view) + len(claim.case.hypothesis) for view in set(claim.case.views))
 
@@ -103,8 +102,8 @@ class Planner:
     citations: bool = True
     foreign: ForeignSearch | None = None
     """Finds the evidence, if the answer or a source is not English."""
-    _questions: dict[str, Question] = field(default_factory=dict)
-    """Copies of a planner share it, so that a long question is indexed once."""
+    questions: dict[str, Question] = field(default_factory=dict)
+    """Planners of one answer share it, so that a long question is indexed once."""
 
     def __post_init__(self) -> None:
         require_text(self.answer, "The hypothesis")
@@ -113,9 +112,9 @@ class Planner:
 
     @property
     def _asked(self) -> Question | None:
-        if self.question and self.question not in self._questions:
-            self._questions[self.question] = Question(self.question)
-        return self._questions.get(self.question or "")
+        if self.question and self.question not in self.questions:
+            self.questions[self.question] = Question(self.question)
+        return self.questions.get(self.question or "")
 
     @property
     def _named(self) -> list[tuple[str, str | None]]:
