@@ -13,7 +13,7 @@ from entails.documents.document import Document
 from entails.evidence.passages import Passage, passages
 from entails.evidence.postings import Postings, postings
 from entails.language.detect import prevailing
-from entails.language.matching import Vocabulary
+from entails.language.matching import Vocabulary, within
 from entails.language.readable import require_text
 from entails.language.terms import term, words
 from entails.language.writing import size_in_words
@@ -91,10 +91,11 @@ class Sources:
         """From 0 to 1: how well each passage (column) covers each stem (row)."""
         vocabulary, held = self._postings
         result = np.zeros((len(stems), len(self.passages)), np.float32)
-        for row, strengths in zip(result, vocabulary.matches(stems), strict=True):
-            matching = np.flatnonzero(strengths >= _WEAKEST_MATCH)
-            for word in matching[np.argsort(strengths[matching], kind="stable")]:
-                row[held.of(word)] = strengths[word]
+        strengths = vocabulary.matches(stems)
+        rows, columns = np.nonzero(strengths >= _WEAKEST_MATCH)
+        places, owners = within(held.starts[columns + 1], held.starts[columns + 2])
+        cells = rows[owners] * len(self.passages) + held.holders[places]
+        np.maximum.at(result.reshape(-1), cells, strengths[rows, columns][owners])
         return result
 
     def evidence(self, passage: int, stance: Label | None = None) -> Evidence:

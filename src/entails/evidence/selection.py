@@ -91,8 +91,10 @@ class _Selector:
 
     def score(self, i: int) -> float:
         """Word overlap, plus what the passage takes from its context."""
-        context = self.coverage[:, self.with_context(i)].max(1) - self.coverage[:, i]
-        own = float(self.overlap[i])
+        own, picks = float(self.overlap[i]), self.with_context(i)
+        if len(picks) == 1:
+            return own
+        context = self.coverage[:, picks].max(1) - self.coverage[:, i]
         return own + 0.7 * min(float(self.weights @ context), own)
 
     def together(self, i: int, j: int) -> bool:
@@ -105,8 +107,8 @@ class _Selector:
     def runs_on(self, i: int) -> bool:
         """Whether the passage is a piece of unpunctuated text that the next one continues."""
         this, *following = self.sources.passages[i : i + 2]
-        in_block = any((p.source, p.block) == (this.source, this.block) for p in following)
-        return in_block and this.text[-1:].isalnum()
+        in_block = ((p.source, p.block) == (this.source, this.block) for p in following)
+        return this.text[-1:].isalnum() and any(in_block)
 
     def with_context(self, i: int) -> list[int]:
         """The passage, and what it cannot be read without."""

@@ -65,6 +65,13 @@ def _flattened(lists: Sequence[Sequence[int]]) -> tuple[NDArray[np.int32], NDArr
     return numbers, np.arange(len(lists)).repeat(np.fromiter(map(len, lists), np.int64))
 
 
+def within(starts: NDArray[Any], ends: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Every number of some ranges, and which range each is in."""
+    counts = ends - starts
+    owners = np.arange(len(counts)).repeat(counts)
+    return np.arange(len(owners)) + (ends - counts.cumsum())[owners], owners
+
+
 class Vocabulary:
     """The distinct stems of a text."""
 
@@ -99,8 +106,7 @@ class Vocabulary:
                     row[column] = max(row[column], strength)
         codes, columns = self.senses
         sought, rows = _flattened([*map(common_senses, stems)])
-        firsts = codes.searchsorted(2 * sought)
-        counts = codes.searchsorted(2 * sought + 2) - firsts
-        found = np.arange(counts.sum()) + (firsts + counts - counts.cumsum()).repeat(counts)
-        np.maximum.at(strengths, (rows.repeat(counts), columns[found]), _BY_CODE[codes[found] % 2])
+        found, owners = within(codes.searchsorted(2 * sought), codes.searchsorted(2 * sought + 2))
+        cells = rows[owners] * len(self.stems) + columns[found]
+        np.maximum.at(strengths.reshape(-1), cells, _BY_CODE[codes[found] % 2])
         return np.asarray(strengths)

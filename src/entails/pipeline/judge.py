@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from entails.core.blas import one_blas_thread
 from entails.core.errors import InputError
 from entails.core.pairs import PairLike
 from entails.core.verdict import Claim, Verdict
@@ -75,6 +76,7 @@ class Judge:
         """Do the sources support every claim of the answer, given in reply to ``question``?"""
         return self.judge(indexed(sources), answer, question=question, explain=explain)
 
+    @one_blas_thread
     def plan(
         self,
         hypothesis: str,
@@ -88,6 +90,7 @@ class Judge:
         planner = Planner(hypothesis, sources, question, citations=self.citations)
         return self._router.plan(planner, planner.split(most_claims), one_text=one_text)
 
+    @one_blas_thread
     def score(self, runs: Sequence[Run]) -> list[ScoredClaim]:
         """Each claim of each run. No run's scores depend on the others."""
         return self._router.score(runs)
