@@ -96,6 +96,45 @@ def _size(row: Row) -> int:
     return sum(len(getattr(text, "text", text)) for text in texts) + 4 * len(row.pair.hypothesis)
 
 
+class _Upcoming:
+    """Rows that are read ahead, so that the last chunks can shrink and workers end together."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self._source: Iterator[Row] | None = iter(rows)
+        self._rows: deque[tuple[Row, int]] = deque()
+        self._size = 0
+        self.fault: InputError | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self._source is None and not self._rows
+
+    def _read(self, characters: float, count: int) -> None:
+        while self._source and self._size < characters and len(self._rows) < count:
+            try:
+                row = next(self._source)
+            except StopIteration:
+                self._source = None
+            except InputError as error:  # The rows before a break in the file still count.
+                self._source, self.fault = None, error
+            else:
+                self._rows.append((row, size := _size(row)))
+                self._size += size
+
+    def take(self, budget: float, ahead: int) -> tuple[list[Row], int]:
+        """A chunk and its size. It has no more than its share of the next ``ahead`` chunks."""
+        ahead = max(ahead, 1)
+        self._read(ahead * budget, ahead * _MOST_ROWS)
+        budget = min(budget, max(self._size / ahead, _FEWEST_CHARACTERS))
+        chunk, taken = list[Row](), 0
+        while self._rows and taken < budget and len(chunk) < _MOST_ROWS:
+            row, size = self._rows.popleft()
+            chunk.append(row)
+            taken += size
+        self._size -= taken
+        return chunk, taken
+
+
 def judge_rows(rows: Iterable[Row], workers: Workers) -> Iterator[list[tuple[Row, Verdict | str]]]:
     """Chunks of rows in order, each row with its verdict or the message of its error."""
     flying: deque[tuple[list[Row], int, Pending]] = deque()
@@ -111,22 +150,14 @@ def judge_rows(rows: Iterable[Row], workers: Workers) -> Iterator[list[tuple[Row
         judged = [(row, next(remaining) if row.pair else str(row.error)) for row in chunk]
         return [(row, f"{row.place}: {o}" if isinstance(o, InputError) else o) for row, o in judged]
 
-    source, fault, more = iter(rows), None, True
-    while more:
-        chunk, size = [], 0
-        try:
-            for row in source:
-                chunk.append(row)
-                size += _size(row)
-                if size >= budget or len(chunk) >= _MOST_ROWS:
-                    break
-            else:
-                more = False
-        except InputError as error:  # The rows before a break in the file still count.
-            fault, more = error, False
+    upcoming = _Upcoming(rows)
+    while not upcoming.finished:
+        chunk, size = upcoming.take(budget, workers.capacity() // 2)
         if chunk:
             flying.append((chunk, size, workers.submit([row.pair for row in chunk if row.pair])))
-        while flying and (not more or flying[0][2].done() or len(flying) >= workers.capacity()):
+        while flying and (
+            upcoming.finished or flying[0][2].done() or len(flying) >= workers.capacity()
+        ):
             yield land()
-    if fault:
-        raise fault
+    if upcoming.fault:
+        raise upcoming.fault
