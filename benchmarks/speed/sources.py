@@ -86,13 +86,15 @@ def lines(inputs: Inputs) -> Iterator[Line]:
     yield from twice(f"A PDF of {pdf.stat().st_size / 1e6:.1f} MB, all text", pdf, "base", peer)
 
     count = inputs.scaled(1000)
-    for name, kinds in (
-        ("Markdown", ["md"]),
-        ("Markdown, HTML, PDF and Word", ["md", "html", "pdf", "docx"]),
+    longer = ["\n\n".join(islice(cycle(pages), at, at + 4)) for at in range(0, 4 * count, 4)]
+    for name, texts, kinds, models in (
+        ("short Markdown", pages, ["md"], ["base"]),
+        ("Markdown", longer, ["md"], ["base", "large"]),
+        ("Markdown, HTML, PDF and Word", longer, ["md", "html", "pdf", "docx"], ["large"]),
     ):
         (folder := inputs.scratch / name).mkdir()
-        for number, page, kind in zip(range(count), cycle(pages), cycle(kinds)):
+        for number, page, kind in zip(range(count), cycle(texts), cycle(kinds)):
             _write_as(folder / f"{number}.{kind}", page)
-        total = sum(map(len, islice(cycle(pages), count))) / 1e6
-        for model in ("base", "large"):
+        total = sum(map(len, islice(cycle(texts), count))) / 1e6
+        for model in models:
             yield from twice(f"{count:,} {name} files, {total:.1f} MB of text", folder, model)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from entails.documents.inline import raised
@@ -36,8 +37,12 @@ class Rules:
         self.at: dict[int, list[tuple[float, float]]] = defaultdict(list)
 
     def cross(self, low: float, high: float, along: float) -> bool:
-        places = range(math.ceil(low), min(math.floor(high) + 1, math.ceil(low) + 200))
-        return any(a <= along <= b for place in places for a, b in self.at.get(place, ())[:200])
+        if self.at:
+            first = math.ceil(low)
+            for place in range(first, min(math.floor(high) + 1, first + 200)):
+                if place in self.at and any(a <= along <= b for a, b in self.at[place][:200]):
+                    return True
+        return False
 
 
 @dataclass
@@ -119,7 +124,8 @@ def _letters(source: Any, page: Page) -> Iterator[tuple[Run, str]]:
     text = source.get_textpage()
     handle, (west, south, east, north) = text.raw, source.get_bbox()
     box, x, y = raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
-    styles: dict[int | None, _Style] = {}
+    to_box, to_x, to_y = map(ctypes.pointer, (box, x, y))
+    styles: dict[bytes, _Style] = {}
     spaces = ""
     for index in range(text.count_chars()):
         code = raw.FPDFText_GetUnicode(handle, index)
@@ -127,12 +133,13 @@ def _letters(source: Any, page: Page) -> Iterator[tuple[Run, str]]:
         if letter.isspace():
             spaces += "\n" if raw.FPDFText_IsGenerated(handle, index) else " "
             continue
-        owner = ctypes.cast(raw.FPDFText_GetTextObject(handle, index), ctypes.c_void_p).value
+        owner = bytes(raw.FPDFText_GetTextObject(handle, index))  # Its address.
         if not (style := styles.get(owner)):
             style = styles[owner] = _style(handle, index)
-        raw.FPDFText_GetLooseCharBox(handle, index, box)
-        raw.FPDFText_GetCharOrigin(handle, index, x, y)
-        middle, level = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+        raw.FPDFText_GetLooseCharBox(handle, index, to_box)
+        raw.FPDFText_GetCharOrigin(handle, index, to_x, to_y)
+        left, right, top, bottom, up = box.left, box.right, box.top, box.bottom, y.value
+        middle, level = (left + right) / 2, (top + bottom) / 2
         if not (west <= middle <= east and south <= level <= north) or style.size < 1:
             continue
         if style.white and not any(
@@ -140,20 +147,22 @@ def _letters(source: Any, page: Page) -> Iterator[tuple[Run, str]]:
         ):
             continue
         size, bold, _, cos, sin = style
-        if cos == 1 and page.across.cross(-y.value - 0.45 * size, -y.value - 0.18 * size, middle):
+        if cos == 1 and page.across.cross(-up - 0.45 * size, -up - 0.18 * size, middle):
             letter = ""  # It is struck out, but leaves no gap.
         if page.height == 1:
-            page.top, bottom = sorted((sin * west - cos * south, sin * east - cos * north))
-            page.height = bottom - page.top
-        left, right = sorted((cos * box.left + sin * box.bottom, cos * box.right + sin * box.top))
-        yield Run(letter, left, right, sin * x.value - cos * y.value, size, bold), spaces
+            page.top, foot = sorted((sin * west - cos * south, sin * east - cos * north))
+            page.height = foot - page.top
+        left, right = cos * left + sin * bottom, cos * right + sin * top
+        if right < left:
+            left, right = right, left
+        yield Run(letter, left, right, sin * x.value - cos * up, size, bold), spaces
         spaces = ""
     text.close()
 
 
 def _spelt(letters: list[tuple[Run, str]]) -> Run:
     """The letters as one run, with its spaces, and its superscripts set apart."""
-    main = max((letter for letter, _ in letters), key=lambda letter: letter.size)
+    main = max([letter for letter, _ in letters], key=attrgetter("size"))
     pieces: list[str] = []
     right = letters[0][0].left
 
@@ -163,8 +172,11 @@ def _spelt(letters: list[tuple[Run, str]]) -> Run:
     for above, group in groupby(letters, is_raised):
         text = []
         for letter, spaces in group:
-            gap, right = (letter.left - right) / main.size, max(right, letter.right)
-            text.append(" " * (" " in spaces or gap > (0.12 if spaces else 0.3)) + letter.text)
+            if " " in spaces or (letter.left - right) / main.size > (0.12 if spaces else 0.3):
+                text.append(" ")
+            text.append(letter.text)
+            if letter.right > right:
+                right = letter.right
         pieces.append(raised("".join(pieces[-1:]), "".join(text)) if above else "".join(text))
     whole = "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     bold = all(letter.bold for letter, _ in letters)
@@ -175,7 +187,7 @@ def _runs(source: Any, page: Page) -> list[Run]:
     groups: list[list[tuple[Run, str]]] = []
     for letter, spaces in _letters(source, page):
         last = groups[-1][-1][0] if groups else letter
-        size = max(last.size, letter.size)
+        size = last.size if last.size > letter.size else letter.size
         gap = (letter.left - last.right) / size
         parted = gap > 0.15 and page.upright.cross(last.right - 1, letter.left + 1, letter.y)
         if not groups or parted or abs(last.y - letter.y) > 0.6 * size or not -1.5 < gap < 0.7:
