@@ -35,7 +35,7 @@ def stream_delays(model: str) -> Work:
 
 
 def lines(inputs: Inputs) -> Iterator[Line]:
-    for model, count in (("base", 12), ("large", 8)):
+    for model, count in (("base", 10), ("large", 6)):
         rows = inputs.answers(inputs.scaled(count))
         entrants = {
             f"ModernBERT {model}, torch fp32": partial(peers.modernbert, model, "float32"),

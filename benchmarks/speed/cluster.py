@@ -12,7 +12,7 @@ from speed.table import Line, times
 
 def lines(inputs: Inputs) -> Iterator[Line]:
     """The workers have judged before, as those of a cluster that stays up have."""
-    count = inputs.scaled(2000)
+    count = inputs.scaled(1600)
     rows = inputs.pairs(count + 100, *corpora.RTE_TEST)
     warm_up, pairs = inputs.write("first.jsonl", rows[:100]), inputs.write("in.jsonl", rows[100:])
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}

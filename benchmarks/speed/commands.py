@@ -16,7 +16,7 @@ def lines(inputs: Inputs) -> Iterator[Line]:
         return "check", answer, "--source", inputs.write(f"{name}.txt", row["text"])
 
     def warm(work: str, *arguments: object) -> Line:
-        command(*arguments)
+        """The median of three leaves out a first run that finds nothing in memory."""
         return Line(work, command(*arguments, repeats=repeats))
 
     english, foreign = check("english", *inputs.answers(1)), check("foreign", *inputs.foreign(1))
@@ -30,7 +30,7 @@ def lines(inputs: Inputs) -> Iterator[Line]:
         yield Line("The same from cold, when it builds its graphs", cold)
     yield warm("`check`, an answer that is not English", *foreign, "-m", "large")
 
-    pairs = inputs.write("pairs.jsonl", inputs.pairs(count := inputs.scaled(200, 40)))
+    pairs = inputs.write("pairs.jsonl", inputs.pairs(count := inputs.scaled(200, 100)))
     yield Line(f"`evaluate -m base`, {count} pairs", command("evaluate", pairs, "-m", "base"))
     trained = command("train", pairs, "-m", "base", "-o", inputs.scratch / "judge")
     yield Line(f"`train -m base`, {count} pairs", trained)

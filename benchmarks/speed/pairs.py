@@ -4,6 +4,8 @@ import statistics
 from collections.abc import Iterator
 from functools import partial
 
+from corpora import Row
+
 from speed import peers, ways
 from speed.inputs import Inputs
 from speed.measuring import in_turns, race
@@ -12,18 +14,29 @@ from speed.table import Line, times
 _PEER = "`CrossEncoder` in fp32"
 
 
+def _batches(rows: list[Row], count: int) -> list[list[Row]]:
+    """Some of the batches that the peer would make of all the rows, from short to long. Given a
+    small sample, it would spend more of its time on padding than it does on a file."""
+    every = in_turns(sorted(rows, key=lambda row: len(row["text"] + row["hypothesis"])), 32)
+    count = min(count, len(every))
+    return [every[(2 * n + 1) * len(every) // (2 * count)] for n in range(count)]
+
+
 def _short(inputs: Inputs, model: str, count: int) -> Iterator[Line]:
-    rows = inputs.pairs(4 + inputs.scaled(count, 8))
+    turns = _batches(inputs.pairs(800), inputs.scaled(count, 1))
+    warm_up = [row | {"text": row["text"][:60]} for row in inputs.pairs(4, "rte1_dev")]
     entrants = {
         "peer": partial(peers.cross_encoder, model, "float32"),
         "int8": partial(ways.many, model),
         "tuned": partial(peers.cross_encoder, model, "bfloat16", batch_size=16),
         "alone": partial(ways.one_by_one, model),
     } | ({"fp32": partial(ways.many, model, precision="fp32")} if model == "base" else {})
-    found = race(entrants, rows[:4], in_turns(rows[4:], 128))
+    found = race(entrants, warm_up, turns)
     peer, ours, alone = found["peer"], found["int8"], found["alone"]
     yield Line(
-        f"`CrossEncoder` on `{model}`'s checkpoint, fp32", peer, f"{len(rows) - 4} short pairs"
+        f"`CrossEncoder` on `{model}`'s checkpoint, fp32",
+        peer,
+        f"{sum(map(len, turns))} short pairs",
     )
     yield Line(
         "The same in bf16, in batches of 16", found["tuned"], times(found["tuned"], peer, _PEER)
@@ -42,10 +55,10 @@ def _short(inputs: Inputs, model: str, count: int) -> Iterator[Line]:
 
 
 def lines(inputs: Inputs) -> Iterator[Line]:
-    yield from _short(inputs, "base", 256)
-    yield from _short(inputs, "large", 128)
+    yield from _short(inputs, "base", 4)
+    yield from _short(inputs, "large", 3)
     entrants = {"peer": peers.every_window, "ours": partial(ways.many, "base")}
-    rows = inputs.long_claims(inputs.scaled(4))
+    rows = inputs.long_claims(inputs.scaled(3, 1))
     peer, ours = race(entrants, inputs.pairs(4), [rows]).values()
     yield Line("`CrossEncoder` over every window of a web page", peer, f"{len(rows)} claims")
     yield Line("`base` on the same", ours, times(ours, peer, _PEER))

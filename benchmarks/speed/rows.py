@@ -15,14 +15,14 @@ def _line(work: str, count: int, timing: Timing) -> Line:
 
 def lines(inputs: Inputs) -> Iterator[Line]:
     count, output = inputs.scaled(10_000), inputs.scratch / "verdicts.jsonl"
-    for model, size in (("base", count), ("classic", count), ("classic", 5 * count)):
+    for model, size in (("base", count), ("classic", count), ("classic", 3 * count)):
         rows = inputs.write("rows.jsonl", inputs.pairs(size, "sick_train"))
         timing = command("predict", rows, "-o", output, "-m", model)
         yield _line(f"`predict -m {model}` on brief pairs", size, timing)
 
     command("predict", inputs.write("log.jsonl", inputs.chats(20)), "-o", output, "-m", "classic")
     verdicts = [*map(json.loads, output.read_bytes().splitlines())]
-    for size in (count, 5 * count):
+    for size in (count, 3 * count):
         numbered = enumerate(islice(cycle(verdicts), size))
         log = inputs.write("log.jsonl", (row | {"id": f"r{n}"} for n, row in numbered))
         yield _line("`audit` of finished verdicts", size, command("audit", log, "--json"))

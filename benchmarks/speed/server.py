@@ -90,12 +90,12 @@ def _under_strain(inputs: Inputs, rows: list[Row], pace: float) -> Iterator[Line
 
 
 def lines(inputs: Inputs) -> Iterator[Line]:
-    rows = inputs.pairs(8 + inputs.scaled(400, 40))
+    rows = inputs.pairs(8 + inputs.scaled(300, 40))
     warm_up, rows = rows[:8], rows[8:]
     entrants = {"library": partial(ways.one_by_one, "base"), "server": partial(clients, 1)}
     own, lone = race(entrants, warm_up, in_turns(rows[:60], 10)).values()
     yield Line("One client", lone, f"{duration(lone.seconds - own.seconds)} more than the library")
     entrants = {"library": partial(ways.many, "base"), "server": partial(clients, 32)}
-    own, busy = race(entrants, warm_up, in_turns(rows, 200)).values()
+    own, busy = race(entrants, warm_up, in_turns(rows, 150)).values()
     yield Line("32 clients", busy, f"{times(busy, own, '`judge_many`')}; {_waits(busy.results)}")
     yield from _under_strain(inputs, rows, busy.seconds)

@@ -65,8 +65,8 @@ def lines(inputs: Inputs) -> Iterator[Line]:
     for graph in cache_root().glob("*int8*"):
         (cache / graph.name).symlink_to(graph)
 
-    def check(answer: Path, source: Path, model: str, *more: str) -> Timing:
-        return command("check", answer, "-s", source, "-m", model, *more, ENTAILS_CACHE=cache)
+    def check(answer: Path, source: Path, model: str) -> Timing:
+        return command("check", answer, "-s", source, "-m", model, ENTAILS_CACHE=cache)
 
     def twice(work: str, source: Path, model: str, compared: str = "") -> Iterator[Line]:
         command("index", "--clear", ENTAILS_CACHE=cache)
@@ -75,9 +75,8 @@ def lines(inputs: Inputs) -> Iterator[Line]:
         yield Line("Another answer against the same", again, times(again, cold, "the first"))
 
     text = "\n\n".join(islice(cycle(pages), 200_000 if len(pages) < 500 else 8000))
-    for size in (10_000, inputs.scaled(1_000_000)):
-        source = inputs.write("source.txt", text[:size])
-        yield Line(f"{size / 1e6:g} MB of text, `base`", check(first, source, "base", "--no-index"))
+    source = inputs.write("source.txt", text[:10_000])
+    yield Line("10 kB of text, `base`", check(first, source, "base"))
     size = inputs.scaled(10_000_000)
     yield from twice(f"{size / 1e6:g} MB of text", inputs.write("source.txt", text[:size]), "base")
 
