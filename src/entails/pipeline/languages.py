@@ -23,15 +23,17 @@ _BRIEF = 300  # Characters.
 def _foreign_parts(
     claims: Sequence[str], sources: Sources, question: str | None
 ) -> Iterator[Foreign]:
-    told = [*map(guess, claims)]
-    if abroad := [claim for claim, found in zip(claims, told, strict=True) if is_foreign(found)]:
-        place = "The hypothesis" if ENGLISH not in told else "Part of the hypothesis"
-        yield Foreign(place, together(abroad))
-        yield from (Foreign(place, found) for found in told if found and found.isupper())
+    guesses = [*map(guess, claims)]
+    if foreign := [
+        claim for claim, found in zip(claims, guesses, strict=True) if is_foreign(found)
+    ]:
+        place = "The hypothesis" if ENGLISH not in guesses else "Part of the hypothesis"
+        yield Foreign(place, together(foreign))
+        yield from (Foreign(place, found) for found in guesses if found and found.isupper())
     for number, language in enumerate(sources.languages):
         if is_foreign(language):
             yield Foreign(sources.name(number), str(language))
-    if not any(told):  # "Ja." does not tell, and nor may a few short sentences, each by itself.
+    if not any(guesses):  # "Ja." does not tell, and nor may a few short sentences, each by itself.
         brief = [d.text for d in sources.documents[:2] if len(d.text) <= _BRIEF]
         if is_foreign(language := guess(" ".join(claims))):
             yield Foreign("The hypothesis", str(language))
@@ -81,7 +83,7 @@ def _language_of(texts: Sequence[str], question: str | None, foreign: Foreign) -
     return asked if asked and asked in READABLE else foreign.language
 
 
-def abroad(
+def for_its_language(
     planner: Planner, claims: Sequence[WrittenClaim], part: Foreign | None, runtime: Runtime
 ) -> Planner:
     """The planner of a multilingual judge, given the pair's foreign part."""

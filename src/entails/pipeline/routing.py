@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from entails.claims.split import Split, WrittenClaim
 from entails.core.errors import LanguageError
-from entails.pipeline.languages import abroad, foreign_part, require_known_letters
+from entails.pipeline.languages import for_its_language, foreign_part, require_known_letters
 from entails.pipeline.planning import Plan, Planner, Run
 from entails.pipeline.scoring import Ensemble, ScoredClaim
 
@@ -36,9 +36,10 @@ class Router:
                 )
             # This loads the model, so a failed download is this pair's error and not its batch's.
             require_known_letters(claims, encoders[0].backend.tokenizer)
-            planner = abroad(planner, claims, part, encoders[0].runtime)
+            planner = for_its_language(planner, claims, part, encoders[0].runtime)
         elif ensemble.reader and ensemble.reader.encoder.multilingual:
-            planner = abroad(planner, claims, None, ensemble.reader.runtime)  # English is no other.
+            # It reads English as it reads any language.
+            planner = for_its_language(planner, claims, None, ensemble.reader.runtime)
         return replace(planner, read=bool(ensemble.reader))
 
     def plan(self, planner: Planner, split: Split, *, one_text: bool) -> Plan:

@@ -21,8 +21,8 @@ def fingerprint(judge: Judge) -> str:
     """A short hash of all that decides the judge's verdicts, its name aside."""
     manifest, _ = serialise(dataclasses.replace(judge, name=""))
     encoders = [(part.checkpoint.identity(), part.runtime.precision) for part in judge.neural]
-    abroad = (DATA / "multilingual" / MANIFEST).read_bytes() if judge.hands_over else b""
-    return checksum([manifest["sha256"], encoders], abroad)[:12]
+    multilingual = (DATA / "multilingual" / MANIFEST).read_bytes() if judge.hands_over else b""
+    return checksum([manifest["sha256"], encoders], multilingual)[:12]
 
 
 def is_judge(folder: Path) -> bool:

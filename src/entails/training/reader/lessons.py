@@ -18,7 +18,7 @@ from entails.evidence.index import Sources
 from entails.evidence.windows import Window
 from entails.members.page import Page, page
 from entails.members.reader import Reader
-from entails.pipeline.languages import abroad, foreign_part
+from entails.pipeline.languages import for_its_language, foreign_part
 from entails.pipeline.planning import Planner
 
 Flags = NDArray[np.bool_]
@@ -79,7 +79,7 @@ def _windows(pair: Pair, encoder: Encoder) -> list[Window]:
     planner = Planner(pair.hypothesis, Sources(pair.text), pair.question, True, citations=False)
     claims, asides = planner.split()
     if encoder.multilingual:
-        planner = abroad(planner, claims, foreign_part(planner, claims), encoder.runtime)
+        planner = for_its_language(planner, claims, foreign_part(planner, claims), encoder.runtime)
     return [run.window for run in planner.plan(claims, asides).runs if run.window]
 
 
