@@ -104,12 +104,13 @@ class Network:
     def _per_head(self, rows: Tensor) -> Tensor:
         return rows.unflatten(2, (self._heads, -1)).permute(2, 0, 1, 3)
 
-    def _projection(self, name: str) -> tuple[Tensor, Tensor]:
-        weight, bias = self._own[name]
+    def _projected(self, rows: Tensor, name: str) -> Tensor:
+        flat = rows.flatten(0, 1)
+        result = functional.linear(flat, *self._own[name])
         if name in self.factors:
             down, up = (factor.to(self.dtype) for factor in self.factors[name])
-            weight = torch.addmm(weight, up.T, down.T)
-        return weight, bias
+            result = result.addmm_(flat @ down, up)
+        return result.unflatten(0, rows.shape[:2])
 
     def _normalised(self, rows: Tensor, name: str) -> Tensor:
         return functional.layer_norm(rows, (self._width,), *self._own[name], self._epsilon)
@@ -118,14 +119,14 @@ class Network:
         self, number: int, rows: Tensor, hidden: Tensor, buckets: Tensor, evidence: Tensor = None
     ) -> Tensor:
         """``hidden`` is added to the scores for the evidence's tokens, and then the rows' own."""
-        *attending, outward, wide, narrow = map(self._projection, projection_names(number, 1))
+        *attending, outward, wide, narrow = projection_names(number, 1)
         position_query, position_key = self._tables[number]
-        query, key, value = (self._per_head(functional.linear(rows, *p)) for p in attending)
+        query, key, value = (self._per_head(self._projected(rows, p)) for p in attending)
         bias = _by_offset(query, position_key[:, buckets[0]])
         bias = bias + _by_offset(key, position_query[:, buckets[1]]).mT
         if evidence is not None:
             far_key, far_value = (
-                self._per_head(functional.linear(evidence, *p)) for p in attending[1:]
+                self._per_head(self._projected(evidence, p)) for p in attending[1:]
             )
             far = self._positions.of_evidence
             distant = query @ position_key[:, None, far, :, None]
@@ -136,9 +137,9 @@ class Network:
             query, key, value, bias + hidden, scale=self._scale
         )
         first, second = (f"deberta.encoder.layer.{number}.{part}" for part in _NORMS)
-        change = functional.linear(mixed.permute(1, 2, 0, 3).flatten(2), *outward)
+        change = self._projected(mixed.permute(1, 2, 0, 3).flatten(2), outward)
         rows = self._normalised(rows + functional.dropout(change, self.dropout), first)
-        change = functional.linear(functional.gelu(functional.linear(rows, *wide)), *narrow)
+        change = self._projected(functional.gelu(self._projected(rows, wide)), narrow)
         return self._normalised(rows + functional.dropout(change, self.dropout), second)
 
     def _placed(self, length: int, present: Tensor) -> tuple[Tensor, Tensor]:

@@ -24,7 +24,8 @@ from entails.training.reader.loss import loss
 Tensor = Any
 
 _FEWEST_BATCHES = 30  # In an epoch, so that few rows still make enough steps.
-_SORTED_TOGETHER = 40  # Batches' worth of lessons. Those of like length need little padding.
+_SORTED_TOGETHER = 150  # Batches' worth of lessons.
+_BANDS = 3  # Of length, for each doubling. Within one, lessons go by the length of their answers.
 _WARM_UP = 100
 _SAVE_EVERY = 200
 _CLUE_GAIN = 4.0  # There are few clues beside a state's many numbers, so theirs move faster.
@@ -114,10 +115,15 @@ def _length(lesson: Lesson) -> int:
 
 
 def _packed(lessons: Sequence[Lesson], order: Sequence[int], tokens: int) -> list[list[int]]:
-    """Those lessons, by length, in batches of about so many tokens."""
+    """Those lessons in batches of about so many tokens, with little padding."""
+
+    def shape(at: int) -> tuple[int, int]:
+        band = round(_BANDS * math.log2(_length(lessons[at])))
+        return band, (-1) ** band * len(lessons[at].claim_of) // len(lessons[at].pages)
+
     batches: list[list[int]] = []
     pages = tokens
-    for at in sorted(order, key=lambda at: _length(lessons[at])):
+    for at in sorted(order, key=shape):
         if (pages + len(lessons[at].pages) / 2) * _length(lessons[at]) > tokens:
             batches.append([])
             pages = 0
