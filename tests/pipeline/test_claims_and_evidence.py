@@ -47,6 +47,8 @@ def test_with_no_reader_a_few_words_are_taken_with_the_question(classic):
     [
         ("The change takes place in the 2018-2019 year.", "The change takes place in 2018-19."),
         ("Keep the room at 60 to 75 degrees Fahrenheit.", "Keep the room at 15-24°C."),
+        ("Set the oven to 375 degree F, or the grill to 450°F.", "Set the oven to 375°F."),
+        ("The average high is 79 degrees, and the low 20 °F.", "The average high is 79°F."),
         ("The inn is rated 4 stars on a five-star scale.", "The inn is rated 4 out of 5 stars."),
     ],
 )
@@ -113,7 +115,6 @@ def test_a_passage_that_alone_holds_a_word_is_found_among_many_closer_ones(class
     assert "It was refrigerated." in [evidence.text for evidence in claim.evidence]
 
 
-@pytest.mark.xfail(reason="A known failure: the encoders take the two things for one.")
 @pytest.mark.parametrize(
     ("facts", "claim"),
     [

@@ -112,14 +112,14 @@ def _names(objects: Sequence[Node], kind: str) -> list[str]:
     """What tells the objects of a list apart: one of their first values, or else their places."""
     labels = [_labels(node) for node in objects]
     first = list(labels[0])[:3]
-    telling = [
+    distinct = [
         key
         for key in first
         if len({each[key] for each in labels if len(each.get(key, "." * 99)) <= 40}) == len(labels)
     ]
-    if key := next((k for k in telling if all(each[k][0].isalpha() for each in labels)), None):
+    if key := next((k for k in distinct if all(each[k][0].isalpha() for each in labels)), None):
         return [each[key] for each in labels]
-    if telling[:1] == first[:1] != [] and not any("." in each[first[0]] for each in labels):
+    if distinct[:1] == first[:1] != [] and not any("." in each[first[0]] for each in labels):
         name, values = (
             kind if first[0] == "id" else shortened(first[0]),
             (each[first[0]] for each in labels),

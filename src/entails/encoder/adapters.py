@@ -40,7 +40,7 @@ class Adapters:
     def identity(self) -> str:
         digest = hashlib.sha256()
         for factor in self.down + self.up:
-            digest.update(np.ascontiguousarray(factor))
+            digest.update(factor.tobytes())
         return digest.hexdigest()[:16]
 
     def by_name(self, first: int) -> dict[str, tuple[NDArray[np.float16], NDArray[np.float16]]]:

@@ -103,7 +103,7 @@ class OnnxBackend:
     def __init__(self, folder: Path, threads: int) -> None:
         config = read_config(folder)
         self._threads = threads
-        self._lower, self._upper = Graph(folder / "lower.onnx"), Graph(folder / "upper.onnx")
+        self.lower, self._upper = Graph(folder / "lower.onnx"), Graph(folder / "upper.onnx")
         self.positions = Positions.of(config)
         self.tokenizer = PairTokenizer(folder / "tokenizer.json", config["max_position_embeddings"])
         try:
@@ -120,7 +120,7 @@ class OnnxBackend:
 
     def _lower_states(self, batch: Sequence[Tokens], threads: int) -> States:
         tokens = self.embedded(batch)
-        [states] = self._lower.run({"tokens": tokens} | self._placed(batch), threads)
+        [states] = self.lower.run({"tokens": tokens} | self._placed(batch), threads)
         return states.reshape(tokens.shape)
 
     def run(self, batches: list[list[Tokens]]) -> list[list[Output]]:

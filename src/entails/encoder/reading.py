@@ -1,4 +1,4 @@
-"""A reader's layers: the checkpoint's with adapters merged in, as two graphs of their own.
+"""A reader's layers: the checkpoint's with adapters merged in, as graphs of their own.
 
 Every token goes through the lower layers. Only the answer's go on through the upper ones.
 """
@@ -46,7 +46,7 @@ def _write(
         if upper:
             write_adapted(path, config, weights, changes, adapters.layers, int8=int8)
         else:
-            write_lower(path, config, weights, changes if factors else None, int8=int8)
+            write_lower(path, config, weights, changes, int8=int8)
 
 
 def _graph(encoder: Encoder, adapters: Adapters, *, upper: bool) -> Graph:
@@ -66,7 +66,7 @@ def _graph(encoder: Encoder, adapters: Adapters, *, upper: bool) -> Graph:
 class _Graphs:
     def __init__(self, encoder: Encoder, lower: Adapters, upper: Adapters) -> None:
         self._positions, self._embedded = encoder.graphs.positions, encoder.graphs.embedded
-        self._lower = _graph(encoder, lower, upper=False)
+        self._lower = _graph(encoder, lower, upper=False) if lower.layers else encoder.graphs.lower
         self._upper = _graph(encoder, upper, upper=True)
 
     def lower_states(self, tokens: Tokens, threads: int) -> NDArray[np.float16]:

@@ -9,7 +9,7 @@ from entails.documents.inline import plain, shortened, tidy, without_unseen
 from entails.documents.records import statements
 from entails.documents.rows import Saying, Table, in_a_row
 from entails.language.sentences import sentences
-from entails.language.writing import ENDS, PAUSES
+from entails.language.writing import STOPS
 
 _TITLE = 160  # Characters in one heading or lead-in, as it is repeated.
 _CONTEXT = 320  # And in all of those above one passage.
@@ -17,7 +17,6 @@ _CELL = 200  # A longer cell is read as prose.
 _ROW = 500  # A row that says more is read in parts.
 _COMPOUND = (Kind.RECORD, Kind.HTML)
 _LITERAL = (Kind.RECORD, Kind.CODE)
-_STOPS = (".", "!", "?", ":", ";", ",", *ENDS, *PAUSES)
 
 
 class Passage(NamedTuple):
@@ -53,7 +52,7 @@ class _Piece(NamedTuple):
 
 
 def _as_one(titles: Sequence[str]) -> str:
-    return " ".join(title if title.endswith(_STOPS) else f"{title}:" for title in titles)
+    return " ".join(title if title.endswith(STOPS) else f"{title}:" for title in titles)
 
 
 def _bounded(titles: tuple[str, ...]) -> tuple[str, ...]:
@@ -202,7 +201,7 @@ def joined(selected: Sequence[Passage]) -> str:
         if last:
             same = last.source == passage.source
             runs_on = same and last.block == passage.block and passage.start - last.end < 4
-            if not runs_on and not parts[-1].rstrip("\"'”’)").endswith(_STOPS):
+            if not runs_on and not parts[-1].rstrip("\"'”’)").endswith(STOPS):
                 parts[-1] += ":" if same and last.title and last.title in passage.titles else "."
             if same and passage.said and last.said and not unstated:
                 text = passage.said.brief if passage.said.owner == last.said.owner else text

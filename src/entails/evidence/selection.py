@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from entails.core.pairs import Case, Views
 from entails.evidence.index import Sources
 from entails.evidence.passages import joined
 from entails.language.matching import weight
-from entails.language.terms import terms
+from entails.language.terms import term, terms
 
 _WHOLE = 90  # Sources of up to this many words are read whole.
 _FEW, _BRIEF = 3, 50  # So many sentences, or words, are one short text with no narrower views.
@@ -20,6 +21,7 @@ _LEAST_GAIN = 0.05
 _RELATED = 0.12
 _MOST_SOURCES = 4
 _NEARNESS = {1: 0.25, 2: 0.12, 3: 0.05}  # What a passage gains by its distance from a pick.
+_NAMED = re.compile(r"\b[Tt]he (?:[A-Z][a-z]+ )*([A-Z][a-z]+) ([a-z]{3,})\b")
 _REFERS_BACK = re.compile(
     r"(?i)\W*(?:\w+,? ){0,2}?(?:it|its|he|his|she|her|they|their)\b|\W*(?:this|these|that|both"
     r"|but)\b"
@@ -73,6 +75,25 @@ def unranked(sources: Sources, words: int, *, narrow: bool) -> Selection | None:
     return Selection.whole(whole) if whole is not None and len(whole) <= most else None
 
 
+def _about_another(
+    sources: Sources, claim: str, stems: list[str], coverage: NDArray[np.float32]
+) -> list[int]:
+    """Passages on "the Corley farm", if the claim and other passages are on "the Ashby farm".
+
+    Given both, an encoder takes the two for one farm.
+    """
+    found = []
+    for name, kind in _NAMED.findall(claim):
+        if (own := term(name.lower())) in stems and (head := term(kind)) in stems:
+            has_name, has_kind = coverage[[stems.index(own), stems.index(head)]] == 1
+            if (has_name & has_kind).any():
+                for i in np.flatnonzero(has_kind & ~has_name).tolist():
+                    subject = _NAMED.match(sources.passages[i].text)
+                    if subject and subject[2] == kind and subject[1] not in claim:
+                        found.append(i)
+    return found
+
+
 class _Selector:
     def __init__(self, sources: Sources, claim: str) -> None:
         self.sources = sources
@@ -80,6 +101,7 @@ class _Selector:
         weights = np.array([weight(stem) for stem in stems], np.float32)
         self.weights = weights / max(float(weights.sum()), 1)
         self.coverage = sources.coverage(stems)
+        self.coverage[:, _about_another(sources, claim, stems, self.coverage)] = 0
         self.overlap = np.round((self.weights[:, None] * self.coverage).sum(0), 5)
 
         shortlist = np.argsort(-self.overlap, kind="stable")[: 3 * _SHORTLIST].tolist()

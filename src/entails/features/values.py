@@ -148,6 +148,13 @@ def _is_broken_up(text: str, wording: str) -> bool:
     return any(re.sub("([,.])", r"\1 ", numeral) in text for numeral in numerals)
 
 
+def _is_there_with_no_unit(offered: Sequence[Quantity], claimed: Quantity, wording: str) -> bool:
+    """Whether the text has the claim's number, under a unit that was left out or is not known."""
+    numerals = [float(n.replace(",", "")) for n in re.findall(r"\d[\d,]*(?:\.\d+)?", wording)]
+    counts = (list(each.stated) for each in offered if each.dimension == COUNT)
+    return claimed.dimension != COUNT and not claimed.bound and numerals in counts
+
+
 def _compare(
     text: str, offered: Sequence[Quantity], hypothesis: str, claimed: Quantity
 ) -> Comparison:
@@ -176,6 +183,7 @@ def _compare(
         or settings[closest].reversing
         or wording.lower() == "one"  # "One of the"
         or _is_broken_up(text, wording)
+        or _is_there_with_no_unit(offered, claimed, wording)
         or _is_loose(claimed, wording, peers)
     ):
         return Comparison(claimed, Finding.LOOSE)

@@ -159,16 +159,16 @@ def _by_words(text: str) -> str | None:
         for before, token, mark in zip(["", *tokens], tokens, marks, strict=False)
         if mark > 0 and not (len(token) < 5 and before[-1:].isdigit())  # Such as a unit.
     }
-    telling = sum(odd.values())
-    if telling < max(1.5, english / 2) or max(odd.values()) < 1:
+    oddness = sum(odd.values())
+    if oddness < max(1.5, english / 2) or max(odd.values()) < 1:
         return presumed
     language, chance, as_english = _glance(text)
-    if telling >= 4 + 2 * english and chance < _SURE and as_english < 0.5:
+    if oddness >= 4 + 2 * english and chance < _SURE and as_english < 0.5:
         second, certainty = _second_look(text)
         if certainty >= 0.5:
             return second
     like_a_command = text.isascii() and text.islower()
-    least = 0.85 if telling < 2 or like_a_command else 0.7 if telling < 3 else 0.5
+    least = 0.85 if oddness < 2 or like_a_command else 0.7 if oddness < 3 else 0.5
     if chance < least and as_english < 0.02 and not (english or like_a_command):
         second, certainty = _second_look(text)
         if second in READABLE and certainty >= (0.5 if second == language else 0.9):

@@ -18,6 +18,7 @@ JOINED = (
 ENDS = "。！？؟۔।॥։።။។"
 """What ends a sentence, beside the marks that English uses."""
 PAUSES = "，、；：،؛"
+STOPS = (*".!?:;,", *ENDS, *PAUSES)
 
 _DIGIT = re.compile(r"[^\D0-9]")
 

@@ -13,9 +13,8 @@ from entails.evidence.windows import Window
 from entails.features.clues import NAMES, clues
 from entails.features.foreign_clues import foreign_clues
 from entails.language.arithmetic import Kind, Trace, trace
-from entails.language.writing import ENDS, PAUSES, plain_digits
+from entails.language.writing import STOPS, plain_digits
 
-_STOPS = (".", "!", "?", ":", ";", ",", *ENDS, *PAUSES)
 _LIKELY_CHANCE = 0.4
 """A calculation that so many other numbers would have found too is not shown to the user."""
 
@@ -50,7 +49,7 @@ def _places(part: Part, answer: str) -> NDArray[np.int64]:
     return places
 
 
-def _is_worth_telling(found: Trace) -> bool:
+def _is_shown(found: Trace) -> bool:
     return bool(found.working) and found.kind is not Kind.STATED and found.chance < _LIKELY_CHANCE
 
 
@@ -58,7 +57,7 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
     """The evidence and the arithmetic come first; then the question, next to its answer."""
     parts = [(-1, Part(f"{window.lead} "))] if window.lead else []
     for number, claim in enumerate(window.claims):
-        closed = claim.text.rstrip("\"')").endswith(_STOPS)
+        closed = claim.text.rstrip("\"')").endswith(STOPS)
         parts += [(-1, Part(f"{claim.marker} "))] if claim.marker else []
         parts += [(number, part) for part in claim.parts]
         parts.append((-1, Part(" " if closed else ": " if claim.introduces else ". ")))
@@ -83,7 +82,7 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
     spans = np.stack([places[firsts, 0], places[lasts, 1]], 1)
     spans[(places[firsts, 1] == 0) | (places[lasts, 1] == 0)] = 0
     known = table[lasts].reshape(-1, len(NAMES))
-    told = [found for found in traces if _is_worth_telling(found)]
+    shown = [found for found in traces if _is_shown(found)]
     control = (2, 1)  # Two control tokens come before the answer, and one after.
     return Page(
         tokens,
@@ -91,7 +90,7 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
         np.pad(owners[lasts], control, constant_values=-1),
         np.pad(spans, (control, (0, 0))),
         tuple(
-            tuple(dict.fromkeys(found.working for found in told if owners[found.start] == number))
+            tuple(dict.fromkeys(found.working for found in shown if owners[found.start] == number))
             for number in range(len(window.claims))
         ),
     )

@@ -18,6 +18,7 @@ from typing import IO, Any, NamedTuple
 from entails.core.errors import InputError, MissingExtraError
 from entails.core.labels import Label
 from entails.core.verdict import Verdict
+from entails.core.weakest import weakest
 
 
 class Result(NamedTuple):
@@ -76,15 +77,12 @@ def _flat(result: Result) -> dict[str, Any]:
     if "error" in fields:
         return row | {"error": fields["error"]}
     claims = fields["claims"]
-    weakest: dict[str, Any] = min(
-        claims,
-        key=lambda claim: (claim["label"] == Label.ENTAILMENT, claim["score"]),
-        default={"text": "", "evidence": []},
-    )
+    scores = [claim["score"] for claim in claims]
+    worst = claims[weakest(scores)] if claims else {"text": "", "evidence": []}
     row |= {name: fields[name] for name in ("label", "entailed", "score")}
     row |= {f"p_{label}": value for label, value in fields["probabilities"].items()}
-    row["weakest_claim"] = weakest["text"]
-    row["evidence"] = _joined(weakest["evidence"])
+    row["weakest_claim"] = worst["text"]
+    row["evidence"] = _joined(worst["evidence"])
     row["marks"] = _joined(mark for claim in claims for mark in claim["marks"])
     row["miscited"] = _joined(claim for claim in claims if claim["miscited"])
     return row | {name: v for name, v in fields.items() if not isinstance(v, list | dict)}

@@ -251,8 +251,8 @@ def calculations(
         _, affinity, cost, formula, picked, result = max(matches, key=lambda match: match[0])
         used = [operands[i] for i in picked]
         floor = min(operand.affinity for operand in used) - 0.05
-        rivals = sum(operand.affinity >= floor for operand in operands)
-        reachable = np.concatenate([results[worst < rivals] for results, worst in tried])
+        as_likely = sum(operand.affinity >= floor for operand in operands)
+        reachable = np.concatenate([results[worst < as_likely] for results, worst in tried])
         chance = inherited(luck(target, reachable, same(result, target.value)), used)
         shown = [
             _shown(operands[i].mention, (multipliers if role == "n" else values)[i])

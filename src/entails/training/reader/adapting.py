@@ -147,7 +147,8 @@ def _batches(lessons: Sequence[Lesson], schedule: Schedule) -> list[list[int]]:
 
 def token_doubts(reader: Reader, lessons: Sequence[Lesson], tokens: int) -> list[NDArray[Any]]:
     """Of each lesson, in batches of so many tokens. On a GPU that is the quick way to read many."""
-    pupil, found = _Pupil(reader, None), {}
+    pupil = _Pupil(reader, None)
+    found: dict[int, NDArray[Any]] = {}
     with torch.no_grad():
         for batch in _packed(lessons, range(len(lessons)), tokens):
             doubts = pupil.odds([lessons[at] for at in batch])[:, DOUBT].cpu().numpy()
