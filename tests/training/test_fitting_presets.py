@@ -52,7 +52,7 @@ def test_a_pupil_learns_from_a_teacher_alone_and_resumes(tmp_path, monkeypatch, 
     pytest.importorskip("torch")
     import fit_readers
 
-    from entails.training.reader.adapting import Schedule
+    from entails.training.reader.adapting import Schedule, untaught
 
     rows = made_up_rows(96)
     labelled = fit_readers.lessons([(row, 1.0) for row in rows[:40]], XSMALL)
@@ -62,14 +62,14 @@ def test_a_pupil_learns_from_a_teacher_alone_and_resumes(tmp_path, monkeypatch, 
         unlabelled, replace(small.reader, runtime=runtime), unlabelled
     )
     monkeypatch.setattr(fit_readers, "cache_root", lambda: tmp_path)
-    recipe = fit_readers.Recipe(XSMALL, 1, 2, Schedule(1, 2e-3, 5e-3))
-    reader = fit_readers.fit(recipe, taught, labelled, runtime)
+    start, schedule = replace(untaught(XSMALL, 1, 2), runtime=runtime), Schedule(1, 2e-3, 5e-3)
+    reader = fit_readers.fit(start, schedule, taught, labelled)
     assert reader.lower.layers == 8
     assert all(factor.any() for factor in reader.lower.up)
 
     replace(small, reader=reader).save(tmp_path / "judge")
     fresh = [row | {"text": [row["text"]]} for row in made_up_rows(20, seed=1)]
     assert entails.evaluate(entails.load(tmp_path / "judge"), fresh).models[0].accuracy >= 0.9
-    again = fit_readers.fit(recipe, taught, labelled, runtime)
+    again = fit_readers.fit(start, schedule, taught, labelled)
     assert again.lower.identity == reader.lower.identity
     assert np.array_equal(again.heads, reader.heads)

@@ -61,7 +61,7 @@ class Network:
         self._scale = (3 * self._width // self._heads) ** -0.5
         middle = lower_depth(config["num_hidden_layers"])
         self._lower, self._upper = (
-            range(middle if lower else 0),
+            range(0 if lower is None else middle),
             range(middle, middle + upper.layers),
         )
         self.factors = {

@@ -42,7 +42,7 @@ class Schedule:
 
 
 def untaught(checkpoint: Checkpoint, upper_layers: int, lower_rank: int, rank: int = 16) -> Reader:
-    """A reader whose adapters change nothing yet."""
+    """A reader whose adapters change nothing yet. With a rank of 0, the lower layers get none."""
     config, chance = read_config(checkpoint.folder()), np.random.default_rng(0)
     middle, width = lower_depth(config["num_hidden_layers"]), config["hidden_size"]
 
@@ -56,7 +56,10 @@ def untaught(checkpoint: Checkpoint, upper_layers: int, lower_rank: int, rank: i
 
     heads = np.zeros((width + len(NAMES) + 1, 3))
     heads[-1] = -3, 0, -2
-    upper, lower = adapters(middle, upper_layers, rank), adapters(0, middle, lower_rank)
+    upper, lower = (
+        adapters(middle, upper_layers, rank),
+        adapters(0, middle if lower_rank else 0, lower_rank),
+    )
     return Reader(checkpoint, upper, np.zeros((len(NAMES), width)), heads, lower=lower)
 
 
