@@ -116,6 +116,20 @@ def test_predict_says_once_that_it_hands_over(tmp_path):
     assert languages == ["en", "de", "de", "en"]
 
 
+def test_an_audit_and_a_cluster_hand_over_too(tmp_path):
+    from distributed import LocalCluster
+
+    answers = [(SHOP, RIGHT), (ENGLISH, "It is closed on Sundays."), (SHOP, WRONG)]
+    log = write_jsonl(tmp_path / "log.jsonl", [{"sources": [s], "answer": a} for s, a in answers])
+    tally = json.loads(cli("audit", log, "--json").stdout)
+    assert (tally["supported"], tally["unsupported"], tally["errors"]) == (2, 1, 0)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
+        remote = cli("predict", log, "--scheduler", cluster.scheduler_address).stdout
+    found = [(row["language"], row["entailed"]) for row in map(json.loads, remote.splitlines())]
+    assert found == [("de", True), ("en", True), ("de", False)]
+
+
 def test_offline_with_no_copy_only_the_foreign_request_fails(small, tmp_path, monkeypatch):
     small.judge(*MIXED[0])
     cache = tmp_path / "cache"

@@ -208,7 +208,7 @@ def test_a_damaged_or_newer_folder_is_refused(classic, tmp_path, file, change, m
     assert message in cli("judge", *PAIR, "-m", tmp_path / "judge", code=2).stderr
 
 
-@pytest.mark.parametrize("version", [1, 2, "2-half-head", 3])
+@pytest.mark.parametrize("version", [1, 2, "2-half-head", 3, 4])
 def test_a_judge_saved_in_any_format_opens_and_scores_as_it_did(tmp_path, version):
     saved = Path(__file__).parents[1] / "data" / f"format-{version}"
     judge = entails.load(shutil.copytree(saved, tmp_path / "judge"))
