@@ -181,7 +181,7 @@ if __name__ == "__main__":
     if "speed" in given.parts:
         speed(given.data, loaded, given.size)
     keep_outputs()
-    keep_lower_states(entails.load("multilingual", threads=given.threads).reader)
+    keep_lower_states(loaded.multilingual().reader)
     for part in parts[1:]:
         if part.__name__ in given.parts:
             part(given.data, loaded, given.size)

@@ -19,6 +19,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import reader_data
 from corpora import Row
 from reader_data import Weighted
@@ -26,6 +27,7 @@ from reader_data import Weighted
 import entails
 from entails.core.pairs import as_pair
 from entails.core.resources import DATA
+from entails.encoder.adapters import Adapters
 from entails.encoder.cache import cache_root, graph_name
 from entails.encoder.checkpoints import BASE, LARGE, MULTILINGUAL, XSMALL, Checkpoint
 from entails.encoder.runner import Runtime, shared_encoder
@@ -80,8 +82,30 @@ def with_teacher(own: Sequence[Lesson], teacher: Reader, theirs: Sequence[Lesson
     ]
 
 
+def between(start: Reader, end: Reader, share: float) -> Reader:
+    """With that share of the start's weights. Partway along a fit often beats both its ends."""
+
+    def mean(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return (share * a.astype(float) + (1 - share) * b.astype(float)).astype(b.dtype)
+
+    def adapters(a: Adapters, b: Adapters) -> Adapters:
+        return Adapters(tuple(map(mean, a.down, b.down)), tuple(map(mean, a.up, b.up)))
+
+    return replace(
+        end,
+        adapters=adapters(start.adapters, end.adapters),
+        lower=adapters(start.lower, end.lower),
+        inlet=mean(start.inlet, end.inlet),
+        heads=mean(start.heads, end.heads),
+    )
+
+
 def fit(
-    start: Reader, schedule: Schedule, taught: Sequence[Lesson], held_out: Sequence[Lesson]
+    start: Reader,
+    schedule: Schedule,
+    taught: Sequence[Lesson],
+    held_out: Sequence[Lesson],
+    keep: float = 0,
 ) -> Reader:
     """The lower layers are fitted only if the reader has adapters there."""
     taught = [each for each in taught if each.pair.label or each.taught is not None]
@@ -94,6 +118,7 @@ def fit(
     if states:
         states.compute([*taught, *held_out], reporter())
     reader = adapt(start, taught, schedule, reporter(), states, folder / f"{key}.pt")
+    reader = between(start, reader, keep)
     if states:
         doubts = [each.doubts(reader.heads) for each in see(reader, held_out, states)]
     else:
@@ -115,7 +140,7 @@ def refitted(name: str, given: argparse.Namespace) -> Reader:
             teacher = replace(entails.load(DATA / "large").reader, runtime=runtime)
             taught = with_teacher(taught, teacher, lessons(reader_data.to_fit(given.data), LARGE))
     held_out = lessons([(row, 1.0) for row in recipe.to_calibrate(given.data)], recipe.checkpoint)
-    return fit(replace(start, runtime=runtime), schedule, taught, held_out)
+    return fit(replace(start, runtime=runtime), schedule, taught, held_out, given.keep)
 
 
 if __name__ == "__main__":
@@ -126,6 +151,7 @@ if __name__ == "__main__":
     how.add_argument("--go-on", action="store_true", help="start from the preset's own reader")
     how.add_argument("--every-layer", action="store_true", help="adapt the lower layers too")
     parser.add_argument("--rows", type=int, help="learn from a sample of so many")
+    parser.add_argument("--keep", type=float, default=0, help="the start's share of the weights")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--threads", type=int)
     arguments = parser.parse_intermixed_args()

@@ -85,10 +85,12 @@ def to_fit_abroad(data: Path) -> Weighted:
 
 
 def to_calibrate(data: Path) -> list[Row]:
+    """Every other answer and its twin, so that people's labels count for more."""
     rows = [row for name in ANSWERS for row in evened(part(data, name, CALIBRATE))]
+    rows = [row for at, row in enumerate(rows) if at % 4 < 2]
     return rows + [row for name in RAGTRUTH for row in part(data, name, CALIBRATE)]
 
 
 def to_calibrate_abroad(data: Path) -> list[Row]:
     rows = [row for name in ABROAD for row in evened(part(data, name, CALIBRATE))]
-    return rows + [row for name in ("lfqa_dev", *RAGTRUTH) for row in part(data, name, CALIBRATE)]
+    return rows + part(data, "lfqa_dev", CALIBRATE)
