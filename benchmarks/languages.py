@@ -15,7 +15,7 @@ import corpora
 import numpy as np
 import reader_data
 from corpora import Row
-from output_cache import keep_lower_states, keep_outputs
+from output_cache import keep_outputs
 
 import entails
 from entails.core.errors import LanguageError
@@ -181,7 +181,6 @@ if __name__ == "__main__":
     if "speed" in given.parts:
         speed(given.data, loaded, given.size)
     keep_outputs()
-    keep_lower_states(loaded.multilingual().reader)
     for part in parts[1:]:
         if part.__name__ in given.parts:
             part(given.data, loaded, given.size)
