@@ -50,17 +50,15 @@ def _write(
 
 
 def _graph(encoder: Encoder, adapters: Adapters, *, upper: bool) -> Graph:
-    """The process's one copy, built first if need be."""
-    if adapters.identity not in encoder.adapted:
-        checkpoint, precision = encoder.checkpoint, encoder.runtime.precision
-        folder = built(
-            f"{graph_name(checkpoint, precision)}-{adapters.identity}",
-            lambda target: _write(
-                target / "adapted.onnx", checkpoint, adapters, upper=upper, int8=precision == "int8"
-            ),
-        )
-        encoder.adapted.setdefault(adapters.identity, Graph(folder / "adapted.onnx"))
-    return encoder.adapted[adapters.identity]
+    """Built first if need be."""
+    checkpoint, precision = encoder.checkpoint, encoder.runtime.precision
+    folder = built(
+        f"{graph_name(checkpoint, precision)}-{adapters.identity}",
+        lambda target: _write(
+            target / "adapted.onnx", checkpoint, adapters, upper=upper, int8=precision == "int8"
+        ),
+    )
+    return Graph(folder / "adapted.onnx")
 
 
 class _Graphs:
@@ -83,10 +81,16 @@ class _Graphs:
         return self._upper.run(inputs | placed, threads)[0]
 
 
-def layers(encoder: Encoder, lower: Adapters, upper: Adapters) -> Layers:
-    """On the encoder's device."""
+def _loaded(encoder: Encoder, lower: Adapters, upper: Adapters) -> Layers:
     if encoder.runtime.device == "cpu":
         return _Graphs(encoder, lower, upper)
     from entails.encoder.network import Network
 
     return Network(encoder.checkpoint, lower, upper, encoder.runtime.device)
+
+
+def layers(encoder: Encoder, lower: Adapters, upper: Adapters) -> Layers:
+    """The process's one copy, on the encoder's device."""
+    if (key := (lower.identity, upper.identity)) not in encoder.adapted:
+        encoder.adapted.setdefault(key, _loaded(encoder, lower, upper))
+    return encoder.adapted[key]

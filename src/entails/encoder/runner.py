@@ -15,7 +15,8 @@ from entails.encoder.checkpoints import MULTILINGUAL, PINNED, Checkpoint, output
 from entails.encoder.outputs import Output
 
 if TYPE_CHECKING:
-    from entails.encoder.onnx_backend import Graph, OnnxBackend
+    from entails.encoder.onnx_backend import OnnxBackend
+    from entails.encoder.reading import Layers
     from entails.encoder.tokens import PairTokenizer, Tokens
 
 
@@ -56,8 +57,8 @@ class Encoder:
     def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
         self.checkpoint = checkpoint
         self.runtime = runtime
-        self.adapted: dict[str, Graph] = {}
-        """The graphs of readers over it, by their adapters' identity."""
+        self.adapted: dict[tuple[str, str], Layers] = {}
+        """The layers of readers over it, by their adapters' identities."""
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:

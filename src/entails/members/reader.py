@@ -86,14 +86,11 @@ class Reader:
     def encoder(self) -> Encoder:
         return shared_encoder(self.checkpoint, self.runtime)
 
-    @cached_property
+    @property
     def layers(self) -> "Layers":
         from entails.encoder.reading import layers
 
         return layers(self.encoder, self.lower, self.adapters)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "layers"}
 
     def features(self, page: Page, lower: NDArray[Any], threads: int) -> NDArray[np.float32]:
         """What the heads see of each rising token, given all the states from the lower layers."""
