@@ -93,4 +93,5 @@ def layers(encoder: Encoder, lower: Adapters, upper: Adapters) -> Layers:
     """The process's one copy, on the encoder's device."""
     if (key := (lower.identity, upper.identity)) not in encoder.adapted:
         encoder.adapted.setdefault(key, _loaded(encoder, lower, upper))
-    return encoder.adapted[key]
+    shared: Layers = encoder.adapted[key]
+    return shared

@@ -16,7 +16,6 @@ from entails.encoder.outputs import Output
 
 if TYPE_CHECKING:
     from entails.encoder.onnx_backend import OnnxBackend
-    from entails.encoder.reading import Layers
     from entails.encoder.tokens import PairTokenizer, Tokens
 
 
@@ -57,7 +56,7 @@ class Encoder:
     def __init__(self, checkpoint: Checkpoint, runtime: Runtime) -> None:
         self.checkpoint = checkpoint
         self.runtime = runtime
-        self.adapted: dict[tuple[str, str], Layers] = {}
+        self.adapted: dict[tuple[str, str], Any] = {}
         """The layers of readers over it, by their adapters' identities."""
         self._lock = threading.Lock()
 
