@@ -78,7 +78,7 @@ def _flat(result: Result) -> dict[str, Any]:
         return row | {"error": fields["error"]}
     claims = fields["claims"]
     scores = [claim["score"] for claim in claims]
-    worst = claims[weakest(scores)] if claims else {"text": "", "evidence": []}
+    worst: dict[str, Any] = claims[weakest(scores)] if claims else {"text": "", "evidence": []}
     row |= {name: fields[name] for name in ("label", "entailed", "score")}
     row |= {f"p_{label}": value for label, value in fields["probabilities"].items()}
     row["weakest_claim"] = worst["text"]
