@@ -31,7 +31,7 @@ _SHARES = {
     **dict.fromkeys((*RAGTRUTH, *CLAIMS), (12, 20)),
 }
 """The percentages of each set's documents that are held out to calibrate on, and to report on."""
-_ENGLISH_ABROAD = 0.6  # The share of the English rows that the multilingual reader learns from.
+_ENGLISH_ABROAD = 0.35  # The share of the English rows that the multilingual reader learns from.
 
 Weighted = list[tuple[Row, float]]
 
@@ -78,7 +78,7 @@ def to_fit(data: Path) -> Weighted:
 
 
 def to_fit_abroad(data: Path) -> Weighted:
-    """Most are English, as the checkpoint carries what it learns to other languages."""
+    """Half are English, as the checkpoint carries what it learns to other languages."""
     chance = random.Random(0)
     english = [each for each in to_fit(data) if chance.random() < _ENGLISH_ABROAD]
     return english + _written(data, ABROAD)

@@ -47,3 +47,7 @@ class Adapters:
         """Each projection's two factors, if the first adapted layer is that one."""
         factors = zip(self.down, self.up, strict=True)
         return dict(zip(projection_names(first, self.layers), factors, strict=True))
+
+    def below(self, end: int) -> dict[str, tuple[NDArray[np.float16], NDArray[np.float16]]]:
+        """The same, if the adapted layers end just below that one."""
+        return self.by_name(end - self.layers)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from entails.encoder.adapters import PROJECTIONS, Adapters, projection_names
+from entails.encoder.attention import attend
 from entails.encoder.cache import tensors_of
 from entails.encoder.checkpoints import Checkpoint, read_config
 from entails.encoder.outputs import lower_depth
@@ -32,15 +33,6 @@ def padded(rows: Sequence[NDArray[Any]], fill: float = 0) -> NDArray[Any]:
     for line, row in zip(batch, rows, strict=True):
         line[: len(row)] = row
     return batch
-
-
-def _by_offset(vectors: Tensor, table: Tensor) -> Tensor:
-    """For each token ``a`` of the vectors and each ``b``: a's product with the table's row
-    ``length - 1 - a + b``. A skewed view stands in for a gather, whose gradient is slow."""
-    heads, batch, length, _ = vectors.shape
-    every = vectors.flatten(1, 2) @ table.mT
-    strides = (every.stride(0), 2 * length * length, 2 * length - 1, 1)
-    return every.as_strided((heads, batch, length, length), strides, length - 1)
 
 
 class Network:
@@ -64,10 +56,8 @@ class Network:
             range(0 if lower is None else middle),
             range(middle, middle + upper.layers),
         )
-        self.factors = {
-            name: [self.tensor(factor).float() for factor in factors]
-            for name, factors in ((lower or Adapters()).by_name(0) | upper.by_name(middle)).items()
-        }
+        named = (lower or Adapters()).below(middle) | upper.by_name(middle)
+        self.factors = {name: [self.tensor(x).float() for x in both] for name, both in named.items()}
         numbers = (*self._lower, *self._upper)
         names = [f"deberta.encoder.layer.{n}.{p}" for n in numbers for p in (*PROJECTIONS, *_NORMS)]
         with tensors_of(checkpoint) as tensor:
@@ -83,8 +73,8 @@ class Network:
         rows = self.tensor(table).to(dtype)[None]
         self._tables = {  # They keep the checkpoint's own projections.
             n: [
-                self._per_head(functional.linear(rows, *self._own[name]))[:, 0] * self._scale
-                for name in projection_names(n, 1)[:2]
+                self._per_head(functional.linear(rows, *self._own[name]))[:, 0] * scale
+                for name, scale in zip(projection_names(n, 1), (self._scale, 1), strict=False)
             ]
             for n in numbers
         }
@@ -122,20 +112,18 @@ class Network:
         *attending, outward, wide, narrow = projection_names(number, 1)
         position_query, position_key = self._tables[number]
         query, key, value = (self._per_head(self._projected(rows, p)) for p in attending)
-        bias = _by_offset(query, position_key[:, buckets[0]])
-        bias = bias + _by_offset(key, position_query[:, buckets[1]]).mT
+        bias = hidden.expand(self._heads, -1, -1, -1)
         if evidence is not None:
             far_key, far_value = (
                 self._per_head(self._projected(evidence, p)) for p in attending[1:]
             )
-            far = self._positions.of_evidence
-            distant = query @ position_key[:, None, far, :, None]
-            distant = distant + position_query[:, None, None, far] @ far_key.mT
-            bias = torch.cat([distant, bias], 3)
-            key, value = torch.cat([far_key, key], 2), torch.cat([far_value, value], 2)
-        mixed = functional.scaled_dot_product_attention(
-            query, key, value, bias + hidden, scale=self._scale
-        )
+            far = self._positions.of_evidence  # One offset for all, so its terms go with the keys.
+            distant = position_query[:, None, None, far] @ far_key.mT
+            bias = bias + functional.pad(distant, (0, rows.shape[1]))
+            key = torch.cat([far_key + position_key[:, None, None, far], key], 2)
+            value = torch.cat([far_value, value], 2)
+        tables = position_key[:, buckets[0]], position_query[:, buckets[1]]
+        mixed = attend(query * self._scale, key, value, bias, *tables)
         first, second = (f"deberta.encoder.layer.{number}.{part}" for part in _NORMS)
         change = self._projected(mixed.permute(1, 2, 0, 3).flatten(2), outward)
         rows = self._normalised(rows + functional.dropout(change, self.dropout), first)

@@ -33,9 +33,12 @@ def _write(
     from entails.encoder.graph import write_adapted, write_lower
 
     config = read_config(checkpoint.folder())
-    factors = adapters.by_name(lower_depth(config["num_hidden_layers"]) if upper else 0)
+    middle = lower_depth(config["num_hidden_layers"])
+    factors = adapters.by_name(middle) if upper else adapters.below(middle)
 
     def changes(name: str) -> NDArray[np.float32]:
+        if name not in factors:
+            return np.zeros((), np.float32)
         return np.asarray(np.matmul(*(factor.astype(np.float32) for factor in factors[name])))
 
     with tensors_of(checkpoint) as tensor:

@@ -80,6 +80,7 @@ class Reader:
     """A column for each head, over a token's state, its clues and a constant."""
     calibration: Calibration = Calibration()
     lower: Adapters = field(default_factory=Adapters)
+    """Of the last of the lower layers, which every token goes through."""
     runtime: Runtime = field(default_factory=Runtime, metadata={"saved": False})
 
     @cached_property

@@ -23,11 +23,12 @@ from entails.training.reader.loss import loss
 
 Tensor = Any
 
+_UPPER_RANK, _LOWER_RANK = 16, 8
 _FEWEST_BATCHES = 30  # In an epoch, so that few rows still make enough steps.
 _SORTED_TOGETHER = 150  # Batches' worth of lessons.
 _BANDS = 3  # Of length, for each doubling. Within one, lessons go by the length of their answers.
 _WARM_UP = 100
-_SAVE_EVERY = 200
+_SAVE_EVERY = 50
 _CLUE_GAIN = 4.0  # There are few clues beside a state's many numbers, so theirs move faster.
 
 
@@ -41,8 +42,8 @@ class Schedule:
     seed: int = 0
 
 
-def untaught(checkpoint: Checkpoint, upper_layers: int, lower_rank: int, rank: int = 16) -> Reader:
-    """A reader whose adapters change nothing yet. With a rank of 0, the lower layers get none."""
+def untaught(checkpoint: Checkpoint, upper_layers: int, lower_layers: int) -> Reader:
+    """A reader whose adapters change nothing yet."""
     config, chance = read_config(checkpoint.folder()), np.random.default_rng(0)
     middle, width = lower_depth(config["num_hidden_layers"]), config["hidden_size"]
 
@@ -56,10 +57,8 @@ def untaught(checkpoint: Checkpoint, upper_layers: int, lower_rank: int, rank: i
 
     heads = np.zeros((width + len(NAMES) + 1, 3))
     heads[-1] = -3, 0, -2
-    upper, lower = (
-        adapters(middle, upper_layers, rank),
-        adapters(0, middle if lower_rank else 0, lower_rank),
-    )
+    upper = adapters(middle, upper_layers, _UPPER_RANK)
+    lower = adapters(middle - lower_layers, lower_layers, _LOWER_RANK)
     return Reader(checkpoint, upper, np.zeros((len(NAMES), width)), heads, lower=lower)
 
 

@@ -34,7 +34,7 @@ def see(reader: Reader, lessons: Sequence[Lesson], states: LowerStates) -> list[
         parts = [reader.features(p, states.of(p.tokens, threads), threads) for p in lesson.pages]
         return Seen(lesson, np.concatenate(parts, dtype=np.float16))
 
-    reader.read([])  # Its graphs are built once, before the threads need them.
+    _ = reader.layers  # Its graphs are built once, before the threads need them.
     return spread(one, lessons, reader.runtime.cores)
 
 
