@@ -31,6 +31,8 @@ _SHARES = {
     **dict.fromkeys((*RAGTRUTH, *CLAIMS), (12, 20)),
 }
 """The percentages of each set's documents that are held out to calibrate on, and to report on."""
+_WORKED_OUT = ("figures_", "margins_", "prices_", "reports_", "sums_", "tallies_", "times_")
+"""The scenes that are mostly of calculations, which no checkpoint has learned to read."""
 _ENGLISH_ABROAD = 0.35  # The share of the English rows that the multilingual reader learns from.
 
 Weighted = list[tuple[Row, float]]
@@ -67,7 +69,7 @@ def _written(data: Path, names: tuple[str, ...]) -> Weighted:
         own = part(data, name, FIT)
         rows += variations.answers(own, chance) + variations.bare_replies(own)
         rows += variations.without_their_sources(own, chance)
-    return [(row, 1.0) for row in rows]
+    return [(row, 1.25 if str(row["doc"]).startswith(_WORKED_OUT) else 1.0) for row in rows]
 
 
 def to_fit(data: Path) -> Weighted:

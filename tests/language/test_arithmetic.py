@@ -11,7 +11,9 @@ SALES = [
     "The loaves of Tuesday is 91.",
     "The loaves of Wednesday is 77.",
     "The loaves of Thursday is 103.",
+    "The loaves of Friday is 66.",
 ]
+DOSES, AGE = "15 March + (Five − 1) × 2 days = 23 March", "4 May 1963 to 9 March 2025 = 61"
 
 
 def traced(answer, evidence, question=None):
@@ -42,10 +44,12 @@ def traced(answer, evidence, question=None):
         ("$5.60", "You paid $30.00 for $24.40.", Kind.DIFFERENCE, "$30.00 − $24.40 = $5.60"),
         ("£204", "Book 3 days at £68 and a half day.", Kind.PRODUCT, "3 days × £68 = £204"),
         ("£24", "You got £240 for 10 hours.", Kind.QUOTIENT, "£240 ÷ 10 hours = £24"),
-        ("£73", "The fare is £146. We refund 50%.", Kind.PERCENT, "£146 × 50% = £73"),
+        ("£37", "The fare is £148. We refund 25%.", Kind.PERCENT, "£148 × 25% = £37"),
         ("£61.20", "It is £68, with 10% off.", Kind.PERCENT, "£68 − 10% = £61.20"),
         ("58%", "She won 145 of 250 games.", Kind.PERCENT, "145 ÷ 250 = 58%"),
-        ("355 loaves", SALES, Kind.TOTAL, "84 + 91 + 77 + 103 = 355"),
+        ("421 loaves", SALES, Kind.TOTAL, "84 + 91 + 77 + 103 + 66 = 421"),
+        ("23 March", "Five doses, 2 days apart, from 15 March.", Kind.DATE, DOSES),
+        ("61", "Born 4 May 1963, she left on 9 March 2025.", Kind.DATE, AGE),
         (
             "three toppings",
             "Toppings are ham, egg and leek.",
@@ -76,7 +80,8 @@ def test_a_row_that_does_not_repeat_its_long_name_keeps_its_columns():
             ("Back in stock again", 2400, 5400),
         )
     ]
-    assert traced("Revenue was €16,600.", rows)["€16,600"].kind is Kind.TOTAL
+    mean = traced("They averaged about €5,500.", rows)["€5,500"]
+    assert mean.working.startswith("(4000 + 7200 + 5400) ÷ 3")
 
 
 def test_a_bound_has_a_direction():
@@ -90,30 +95,44 @@ def test_operands_come_from_the_question_and_from_traced_quantities_only():
     assert found["£180"].working == "4 × £45 = £180"
     assert found["£60"].kind is not Kind.ABSENT
     found = traced("That is £187, a saving of £53.", evidence)
+    assert all(each.trust < 0.3 for each in found.values())
+
+
+def test_a_value_that_is_stated_by_chance_gets_its_working():
+    evidence = ["The ship is due on 19 March instead of 5 March.", "Of the crew, 14 will stay."]
+    delay = traced("The ship is 14 days late.", evidence)["14 days"]
+    assert (delay.kind, delay.working) == (Kind.STATED, "5 March to 19 March = 14 days")
+
+
+def test_invented_numbers_cannot_vouch_for_each_other():
+    found = traced("Rent is £413 and food £262, so £675 in all.", "The bus fare is £2.")
     assert {each.kind for each in found.values()} == {Kind.ABSENT}
 
 
-def test_a_stated_value_keeps_the_working_that_the_answer_gives():
-    total = traced("£84 and £91 make £175.", "Rent £84. Food £91. Total £175.")["£175"]
-    assert total.kind is Kind.STATED
-    assert total.working in ("£84 + £91 = £175", "£91 + £84 = £175")
+def test_the_fields_of_yaml_are_columns():
+    evidence = [f"name: {n} hours: {h}" for n, h in zip("abcde", (14, 6, 9, 21, 3), strict=True)]
+    assert traced("That makes 53 hours in total.", evidence)["53 hours"].kind is Kind.TOTAL
+
+
+def test_a_rate_and_a_verb_are_no_units():
+    assert [*traced("It opens six days a week, and 4 has gone.", SALES)] == ["six days", "4"]
 
 
 def test_citations_list_numbers_and_names_are_not_quantities():
     assert trace("1. One reviewer liked the A380 [2] (Source 3).", SALES) == []
 
 
-def test_chance_is_higher_among_many_small_numbers():
+def test_a_match_among_many_small_numbers_is_trusted_less():
     few = traced("We sold 175 loaves.", SALES[:2])["175"]
     many = traced("We sold 13 loaves.", "We sold 2, 3, 5, 7, 8 and 11 loaves.")["13"]
-    assert few.chance < 0.05 < 0.3 < many.chance
+    assert few.trust > many.trust
 
 
-def test_affinity_picks_the_operands_that_the_answer_speaks_of():
+def test_the_operands_are_those_that_the_answer_speaks_of():
     evidence = ["Tea is £12.", "Cake is £25.", "Parking is £30.", "Towels are £7."]
     found = traced("Parking and towels come to £37.", evidence)["£37"]
     assert sorted(found.working.split(" = ")[0].split(" + ")) == ["£30", "£7"]
-    assert found.affinity > traced("It comes to £37.", evidence)["£37"].affinity
+    assert found.trust > traced("It comes to £37.", evidence)["£37"].trust
 
 
 def test_sums_are_found_and_near_misses_are_not():
@@ -141,7 +160,7 @@ def test_any_text_gives_ordered_traces_and_the_same_ones_again():
         found = trace(answer, evidence, question)
         assert found == trace(answer, evidence, question)
         assert all(a.end <= b.start for a, b in pairwise(found))
-        assert all(0 <= t.chance <= 1 and 0 <= t.affinity <= 1 for t in found)
+        assert all(0 <= t.trust <= 1 for t in found)
 
 
 def test_hundreds_of_numbers_stay_quick():

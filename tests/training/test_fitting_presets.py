@@ -1,4 +1,4 @@
-"""The parts of scripts/fit_readers.py: its data, a teacher, and a fit of every layer."""
+"""The parts of scripts/fit_readers.py: its data, a teacher, and a fit of the lower layers."""
 
 import random
 from dataclasses import replace
@@ -62,9 +62,9 @@ def test_a_pupil_learns_from_a_teacher_alone_and_resumes(tmp_path, monkeypatch, 
         unlabelled, replace(small.reader, runtime=runtime), unlabelled
     )
     monkeypatch.setattr(fit_readers, "cache_root", lambda: tmp_path)
-    start, schedule = replace(untaught(XSMALL, 1, 2), runtime=runtime), Schedule(1, 2e-3, 5e-3)
+    start, schedule = replace(untaught(XSMALL, 1, 3), runtime=runtime), Schedule(1, 2e-3, 5e-3)
     reader = fit_readers.fit(start, schedule, taught, labelled)
-    assert reader.lower.layers == 8
+    assert reader.lower.layers == 3
     assert all(factor.any() for factor in reader.lower.up)
 
     replace(small, reader=reader).save(tmp_path / "judge")

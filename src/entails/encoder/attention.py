@@ -27,7 +27,7 @@ def _by_head(*tensors: Tensor) -> Any:
     return zip(*(tensor.split(size) for tensor in tensors), strict=True)
 
 
-class _Attention(torch.autograd.Function):
+class _Attention(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, *inputs: Tensor) -> Tensor:
         inputs = tuple(tensor.contiguous() for tensor in inputs)
@@ -66,4 +66,4 @@ def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, *tables: Ten
     ``bias`` is added to each key's scores. The two ``tables`` are the position keys by falling
     offset and the position queries by rising offset. The queries of both kinds are already scaled.
     """
-    return _Attention.apply(query, key, value, bias, *tables)  # type: ignore[no-untyped-call]
+    return _Attention.apply(query, key, value, bias, *tables)

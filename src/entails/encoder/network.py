@@ -57,7 +57,9 @@ class Network:
             range(middle, middle + upper.layers),
         )
         named = (lower or Adapters()).below(middle) | upper.by_name(middle)
-        self.factors = {name: [self.tensor(x).float() for x in both] for name, both in named.items()}
+        self.factors = {
+            name: [self.tensor(x).float() for x in both] for name, both in named.items()
+        }
         numbers = (*self._lower, *self._upper)
         names = [f"deberta.encoder.layer.{n}.{p}" for n in numbers for p in (*PROJECTIONS, *_NORMS)]
         with tensors_of(checkpoint) as tensor:

@@ -103,7 +103,7 @@ class OnnxBackend:
     def __init__(self, folder: Path, threads: int) -> None:
         config = read_config(folder)
         self._threads = threads
-        self.lower, self._upper = Graph(folder / "lower.onnx"), Graph(folder / "upper.onnx")
+        self._lower, self._upper = Graph(folder / "lower.onnx"), Graph(folder / "upper.onnx")
         self.positions = Positions.of(config)
         self.tokenizer = PairTokenizer(folder / "tokenizer.json", config["max_position_embeddings"])
         try:
@@ -114,20 +114,19 @@ class OnnxBackend:
     def _placed(self, batch: Sequence[Tokens]) -> dict[str, NDArray[Any]]:
         return as_inputs(self.positions.in_a_row(len(batch[0].ids)), len(batch))
 
-    def embedded(self, batch: Sequence[Tokens]) -> States:
-        """By input and token. The inputs are equally long."""
-        return np.asarray(self._embeddings[np.array([each.ids for each in batch])], np.float32)
-
-    def _lower_states(self, batch: Sequence[Tokens], threads: int) -> States:
-        tokens = self.embedded(batch)
-        [states] = self.lower.run({"tokens": tokens} | self._placed(batch), threads)
+    def lower_states(
+        self, batch: Sequence[Tokens], threads: int, own: Graph | None = None
+    ) -> States:
+        """By input and token, of equally long inputs. A reader may have its ``own`` lower layers."""
+        tokens = np.asarray(self._embeddings[np.array([each.ids for each in batch])], np.float32)
+        [states] = (own or self._lower).run({"tokens": tokens} | self._placed(batch), threads)
         return states.reshape(tokens.shape)
 
     def run(self, batches: list[list[Tokens]]) -> list[list[Output]]:
         """The inputs of a batch are equally long."""
 
         def run_batch(batch: list[Tokens], threads: int) -> list[Output]:
-            tokens = self._lower_states(batch, threads)
+            tokens = self.lower_states(batch, threads)
             inputs = {"tokens": tokens} | self._placed(batch)
             logits, pooled, *layers = self._upper.run(inputs, threads)
             return outputs_of(batch, logits, pooled, [x.reshape(tokens.shape) for x in layers])

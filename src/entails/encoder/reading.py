@@ -66,21 +66,20 @@ def _graph(encoder: Encoder, adapters: Adapters, *, upper: bool) -> Graph:
 
 class _Graphs:
     def __init__(self, encoder: Encoder, lower: Adapters, upper: Adapters) -> None:
-        self._positions, self._embedded = encoder.graphs.positions, encoder.graphs.embedded
-        self._lower = _graph(encoder, lower, upper=False) if lower.layers else encoder.graphs.lower
+        self._backend = encoder.graphs
+        self._lower = _graph(encoder, lower, upper=False) if lower.layers else None
         self._upper = _graph(encoder, upper, upper=True)
 
     def lower_states(self, tokens: Tokens, threads: int) -> NDArray[np.float16]:
-        placed = as_inputs(self._positions.in_a_row(len(tokens.ids)))
-        [states] = self._lower.run({"tokens": self._embedded([tokens])} | placed, threads)
-        return states.astype(np.float16)
+        [states] = self._backend.lower_states([tokens], threads, self._lower)
+        return np.asarray(states, np.float16)
 
     def upper_states(self, evidence: NDArray[Any], tokens: NDArray[Any], threads: int) -> States:
         inputs = {
             "tokens": np.asarray(tokens[None], np.float32),
             "evidence": np.asarray(evidence, np.float32),
         }
-        placed = as_inputs(self._positions.after_evidence(len(evidence), len(tokens)))
+        placed = as_inputs(self._backend.positions.after_evidence(len(evidence), len(tokens)))
         return self._upper.run(inputs | placed, threads)[0]
 
 

@@ -13,8 +13,9 @@ from entails.language.terms import WORD, term, terms, words
 NAMES = (
     *("in the evidence", "unmatched", "rare and unmatched", "only in the question", "pair found"),
     *("value stated", "value converted", "value rounded", "value derived", "value absent"),
-    *("derivation unlikely by chance", "operands fit", "no evidence"),
+    *("working trusted", "value trusted", "no evidence"),
 )
+OF_WORDS = slice(5)
 
 _VALUE = {Kind.STATED: 5, Kind.CONVERTED: 6, Kind.ROUNDED: 7, Kind.ABSENT: 9}
 
@@ -44,7 +45,6 @@ def with_values(
     for trace in traces:
         rows = table[trace.start : trace.end]
         rows[:, _VALUE.get(trace.kind, 8)] = 1
-        if trace.working:
-            rows[:, 10:12] = 1 - trace.chance, trace.affinity
+        rows[:, 10:12] = trace.trust * bool(trace.working), 2 * trace.trust - 1
     table[:, 12] = not evidence
     return table

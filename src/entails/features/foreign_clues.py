@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.evidence.passages import joined
+from entails.evidence.passages import Passage, joined
 from entails.evidence.windows import Window
 from entails.features.clues import NAMES, with_values
 from entails.language.arithmetic import Kind, Trace, trace
 from entails.language.detect import guess
 from entails.language.fragments import fragmented, fragments
-from entails.language.local_numbers import with_english_numbers
+from entails.language.local_numbers import Respelled, with_english_numbers
 
 
 def _of_words(text: str, evidence: str, question: str, translated: bool) -> NDArray[np.float32]:
@@ -39,16 +39,23 @@ def _figures(text: str) -> set[str]:
     return {fragment for fragment in fragments(text) if fragment[0].isdigit()}
 
 
+def in_english_numbers(text: str, window: Window) -> tuple[Respelled, list[Passage], str]:
+    """The text, the window's evidence and its question."""
+    language = guess(text) or window.language or "en"
+    question = with_english_numbers(window.question, guess(window.question) or language).text
+    passages = [
+        each._replace(
+            text=with_english_numbers(each.text, window.source_languages[each.source]).text
+        )
+        for each in window.evidence
+    ]
+    return with_english_numbers(text, language), passages, question
+
+
 def foreign_clues(text: str, window: Window) -> tuple[NDArray[np.float32], list[Trace]]:
     """A row for each character of the text, and the trace of each of its quantities."""
-    language = guess(text) or window.language or "en"
-    answer = with_english_numbers(text, language)
-    question = with_english_numbers(window.question, guess(window.question) or language).text
-    languages = [window.source_languages[passage.source] for passage in window.evidence]
-    passages = [
-        passage._replace(text=with_english_numbers(passage.text, own).text)
-        for passage, own in zip(window.evidence, languages, strict=True)
-    ]
+    answer, passages, question = in_english_numbers(text, window)
+    languages = {window.source_languages[passage.source] for passage in passages}
     evidence = joined(passages)
     figures = _figures(evidence)
     traces = [
@@ -58,7 +65,9 @@ def foreign_clues(text: str, window: Window) -> tuple[NDArray[np.float32], list[
         if found.kind is not Kind.ABSENT
         or not figures.issuperset(_figures(answer.text[found.start : found.end]) or {""})
     ]
-    words = _of_words(answer.text, evidence, question, bool({*languages} - {language}))
+    words = _of_words(
+        answer.text, evidence, question, bool(languages - {guess(text) or window.language or "en"})
+    )
     rows = with_values(words, traces, evidence)
     table = np.zeros((len(text), len(NAMES)), np.float32)
     np.maximum.at(table, answer.places[:, 0], rows)

@@ -1,6 +1,9 @@
 """A window laid out as the encoder's input, with the way from each token back to the answer."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +13,16 @@ from entails.claims.split import Part
 from entails.encoder.tokens import PairTokenizer, Tokens
 from entails.evidence.passages import joined
 from entails.evidence.windows import Window
-from entails.features.clues import NAMES, clues
+from entails.features.clues import NAMES, OF_WORDS, clues
 from entails.features.foreign_clues import foreign_clues
-from entails.language.arithmetic import Kind, Trace, trace
+from entails.language.arithmetic import Trace, trace
 from entails.language.writing import STOPS, plain_digits
 
-_LIKELY_CHANCE = 0.4
-"""A calculation that so many other numbers would have found too is not shown to the user."""
+Table = NDArray[np.float32]
+
+_RESULT = re.compile(" [=≈] .*")
+_LIKELY = 0.5
+"""A calculation that is trusted less than this is not shown to the user."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +42,10 @@ class Page:
 def _places(part: Part, answer: str) -> NDArray[np.int64]:
     """For each character of the part, its start and end in the answer."""
     places = np.tile([part.start, part.end], (len(part.text), 1))
-    written = answer[part.start : part.end]
+    own_text = answer[part.start : part.end]
     # Words that stand for something else, as "yes" does for a tick, stand for all of it.
-    if written and LCSseq.similarity(part.text, written) >= 0.9 * len(part.text):
-        for step in LCSseq.opcodes(part.text, written):
+    if own_text and LCSseq.similarity(part.text, own_text) >= 0.9 * len(part.text):
+        for step in LCSseq.opcodes(part.text, own_text):
             first = part.start + step.dest_start
             own = places[step.src_start : step.src_end]
             if step.tag == "equal":
@@ -49,31 +55,64 @@ def _places(part: Part, answer: str) -> NDArray[np.int64]:
     return places
 
 
-def _is_shown(found: Trace) -> bool:
-    return bool(found.working) and found.kind is not Kind.STATED and found.chance < _LIKELY_CHANCE
+class Written(NamedTuple):
+    """A window's claims as one text. The arrays have a row for each character."""
+
+    text: str
+    owners: NDArray[np.int64]
+    places: NDArray[np.int64]
+    to_trace: str
+    """The text, with the numbers of a list's items blanked, as they are no quantities."""
+
+
+def written(window: Window) -> Written:
+    parts = [(-1, Part(f"{window.lead} "))] if window.lead else []
+    markers = set()
+    for number, claim in enumerate(window.claims):
+        closed = claim.text.rstrip("\"')").endswith(STOPS)
+        if claim.marker:
+            markers.add(len(parts))
+            parts.append((-1, Part(f"{claim.marker} ")))
+        parts += [(number, part) for part in claim.parts]
+        parts.append((-1, Part(" " if closed else ": " if claim.introduces else ". ")))
+    texts = [part.text for _, part in parts]
+    return Written(
+        "".join(texts),
+        np.repeat([number for number, _ in parts], [*map(len, texts)]),
+        np.concatenate([_places(part, window.answer) for _, part in parts]),
+        "".join(" " * len(text) if at in markers else text for at, text in enumerate(texts)),
+    )
+
+
+def _with_workings(own: Written, table: Table, traces: Sequence[Trace]) -> tuple[Written, Table]:
+    """Each calculation goes in brackets after its result, and counts as part of it. There its
+    operands are checked against the evidence like any other words."""
+    text, counts = own.text, np.ones(len(own.text), np.int64)
+    worked = [found for found in traces if found.working and own.owners[found.start] >= 0]
+    for found in reversed(worked):
+        note = f" ({_RESULT.sub('', found.working)})"
+        text = text[: found.end] + note + text[found.end :]
+        counts[found.end - 1] += len(note)
+    origins, ends = np.arange(len(counts)).repeat(counts), counts.cumsum()
+    places, table = own.places[origins], table[origins]
+    for found in worked:
+        added = slice(ends[found.end - 1] - counts[found.end - 1] + 1, ends[found.end - 1])
+        places[added, 0], table[added, OF_WORDS] = own.places[found.start, 0], 0
+    return own._replace(text=text, owners=own.owners[origins], places=places), table
 
 
 def page(window: Window, tokenizer: PairTokenizer) -> Page:
-    """The evidence and the arithmetic come first; then the question, next to its answer."""
-    parts = [(-1, Part(f"{window.lead} "))] if window.lead else []
-    for number, claim in enumerate(window.claims):
-        closed = claim.text.rstrip("\"')").endswith(STOPS)
-        parts += [(-1, Part(f"{claim.marker} "))] if claim.marker else []
-        parts += [(number, part) for part in claim.parts]
-        parts.append((-1, Part(" " if closed else ": " if claim.introduces else ". ")))
-    text = "".join(part.text for _, part in parts)
-    owners = np.repeat([number for number, _ in parts], [len(part.text) for _, part in parts])
-    places = np.concatenate([_places(part, window.answer) for _, part in parts])
-
-    evidence = joined(window.evidence)
+    """The evidence comes first; then the question, next to its answer."""
+    own, evidence = written(window), joined(window.evidence)
     if window.language:
-        table, traces = foreign_clues(text, window)
-        text, evidence = plain_digits(text), plain_digits(evidence)
+        table, traces = foreign_clues(own.to_trace, window)
+        own, evidence = own._replace(text=plain_digits(own.text)), plain_digits(evidence)
     else:
-        traces = trace(text, [passage.text for passage in window.evidence], window.question)
-        table = clues(text, evidence, window.question, traces)
-    sums = "".join(f" {each}." for each in dict.fromkeys(t.working for t in traces if t.working))
-    tokens, offsets = tokenizer.whole(f"{evidence}{sums}", window.question, text.rstrip())
+        traces = trace(own.to_trace, [passage.text for passage in window.evidence], window.question)
+        table = clues(own.text, evidence, window.question, traces)
+    shown = [(own.owners[t.start], t.working) for t in traces if t.working and t.trust >= _LIKELY]
+    (text, owners, places, _), table = _with_workings(own, table, traces)
+    tokens, offsets = tokenizer.whole(evidence, window.question, text.rstrip())
 
     # A token's offsets take in the space before it, so its last character speaks for it.
     starts, ends = np.array(offsets, np.int64).reshape(-1, 2).T
@@ -82,7 +121,6 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
     spans = np.stack([places[firsts, 0], places[lasts, 1]], 1)
     spans[(places[firsts, 1] == 0) | (places[lasts, 1] == 0)] = 0
     known = table[lasts].reshape(-1, len(NAMES))
-    shown = [found for found in traces if _is_shown(found)]
     control = (2, 1)  # Two control tokens come before the answer, and one after.
     return Page(
         tokens,
@@ -90,7 +128,7 @@ def page(window: Window, tokenizer: PairTokenizer) -> Page:
         np.pad(owners[lasts], control, constant_values=-1),
         np.pad(spans, (control, (0, 0))),
         tuple(
-            tuple(dict.fromkeys(found.working for found in shown if owners[found.start] == number))
+            tuple(dict.fromkeys(working for owner, working in shown if owner == number))
             for number in range(len(window.claims))
         ),
     )

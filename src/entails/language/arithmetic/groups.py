@@ -1,107 +1,71 @@
 """Totals and means of columns and lists, and counts of their rows and items."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import accumulate
 
-import numpy as np
-
-from entails.language.arithmetic.amounts import agreement, in_unit_of
-from entails.language.arithmetic.derivation import Derivation, Kind, equation, luck, same, window
-from entails.language.arithmetic.mentions import FIELD, PLAIN, Mention, stems
+from entails.language.arithmetic.copies import agree, in_unit_of
+from entails.language.arithmetic.derivation import Derivation, Kind, equation, error, window
+from entails.language.arithmetic.mentions import PLAIN
+from entails.language.arithmetic.operands import Operands, Origin, Search
 from entails.language.numbers import UNITS
 
 _LONGEST_RUN = 12
 _SHOWN = 6
-_VALUE = re.compile(r"[^\n]{1,80}?(?=\.(?:\s|$)|\n|$)")
-_WEEKDAY = re.compile(r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day")
-_LIST = re.compile(r"(?:, [^,.:;\n]{1,40}){1,20}?,? (?:and|or) [^,.:;\n]{1,30}")
 
 
-class Tally(NamedTuple):
-    size: int
-    what: str
-    words: frozenset[str]
+def counts(search: Search) -> Iterator[Derivation]:
+    target, operands = search.target, search.operands
+    if not target.bound and target.unit in (PLAIN, UNITS["day"]):
+        equal = (operands.origins == Origin.TALLY) & (operands.values == target.value)
+        for at in search.best("k", equal, _SHOWN).tolist():
+            yield Derivation(Kind.COUNT, "count", "k", (at,), operands.mentions[at].text)
 
 
-def tallies(text: str) -> list[Tally]:
-    """How many rows have each field, and each value of it; how many items each list has."""
-    counts: Counter[str] = Counter()
-    for field in FIELD.finditer(text):
-        counts[f"entries for {field[1]}"] += 1
-        if value := _VALUE.match(text, field.end()):
-            counts[f"entries with {field[1]} {value[0]}"] += 1
-    found = [Tally(count, what, stems(what[8:])) for what, count in counts.items() if count > 1]
-    for items in _LIST.finditer(text):
-        count = items[0].count(",") + 2 - bool(re.search(r", (?:and|or) ", items[0]))
-        before = text[max(0, items.start() - 60) : items.start()].rpartition(". ")[2]
-        what = f"items in “… {before.rpartition(' ')[2]}{items[0]}”"
-        found.append(Tally(count, what, stems(before + items[0])))
-    if len(days := set(_WEEKDAY.findall(text))) > 1:
-        found.append(Tally(len(days), "days of the week are listed", stems("days week open")))
-    return found
+def _series(operands: Operands, places: list[int]) -> Iterator[tuple[str, list[int]]]:
+    """The amounts of each column, row and line, and those of each dimension."""
+    groups: dict[tuple[str, object, str], list[int]] = defaultdict(list)
+    for at in places:
+        mention, line = operands.mentions[at], operands.lines[at]
+        if mention.column:
+            groups["column", mention.column, mention.dimension].append(at)
+        else:
+            groups["alike", min(line, 0), mention.dimension].append(at)
+        if mention.row or line >= 0:
+            groups["row", mention.row or line, mention.dimension].append(at)
+    return ((name, group) for (name, *_), group in groups.items() if len(group) > 2)
 
 
-def counts(target: Mention, found: Sequence[Tally], asked: frozenset[str]) -> Iterator[Derivation]:
-    if target.bound or target.unit not in (PLAIN, UNITS["day"]):
-        return
-    for tally in found:
-        if tally.size == target.value and (target.unit == PLAIN or "day" in tally.words):
-            shared = len(tally.words & target.near) + len(tally.words & (target.around | asked))
-            chance = luck(target, np.array([float(other.size) for other in found]), True)
-            working = f"{tally.size} {tally.what}"
-            yield Derivation(Kind.COUNT, working, chance, min(0.9, 0.25 + 0.2 * shared), 1)
-
-
-def series(found: Sequence[Mention]) -> list[list[Mention]]:
-    """The amounts of each column and row, and those of each dimension."""
-    groups = defaultdict(list)
-    for mention in found:
-        if not mention.is_moment:
-            groups["column", mention.column, mention.dimension].append(mention)
-            if mention.row:
-                groups["row", mention.row, mention.dimension].append(mention)
-    return [group for group in groups.values() if len(group) > 2]
-
-
-def _runs(group: Sequence[Mention]) -> Iterator[tuple[int, int]]:
-    yield 0, len(group)
-    if len(group) <= _LONGEST_RUN:
-        for start in range(len(group) - 2):
-            for end in range(start + 3, len(group) + (start > 0)):
+def _runs(size: int) -> Iterator[tuple[int, int]]:
+    yield 0, size
+    if size <= _LONGEST_RUN:
+        for start in range(size - 2):
+            for end in range(start + 3, size + (start > 0)):
                 yield start, end
 
 
-def totals(
-    target: Mention, groups: Sequence[Sequence[Mention]], asked: frozenset[str], named: bool = False
-) -> Iterator[Derivation]:
-    (low, high), results, matches = window(target), [], []
-    for group in groups:
-        if not agreement(target.dimension, group[0].dimension):
-            continue
-        sums = [0.0]
-        for mention in group:
-            sums.append(sums[-1] + in_unit_of(target, mention))
-        for start, end in _runs(group):
-            whole = end - start == len(group)
-            for divisor in (1, len(group)) if whole and group[0].column else (1,):
-                results.append(result := (sums[end] - sums[start]) / divisor)
-                loose = whole and (target.bound or divisor > 1)
-                if low <= result <= high and (loose or same(result, target.value)):
-                    matches.append((group[start:end], whole, divisor, result))
-    for run, whole, divisor, result in matches[:_SHOWN]:
-        exact = same(result, target.value)
-        terms = " + ".join(mention.text for mention in run)
-        if len(run) > _SHOWN:
-            terms = f"{run[0].text} + {run[1].text} + … + {run[-1].text}"
-        words = stems(run[0].column) if run[0].column else run[0].near | run[-1].near
-        shared = min(2, len(words & (target.around | asked)))
-        affinity = 0.3 + 0.15 * shared + 0.25 * (named or (whole and bool(run[0].column)))
-        yield Derivation(
-            Kind.TOTAL,
-            equation(terms if divisor == 1 else f"({terms}) ÷ {divisor}", result, target),
-            luck(target, np.array(results, dtype=float), exact),
-            (affinity + 0.1 * whole) * agreement(target.dimension, run[0].dimension),
-            1 + 0.5 * (not whole) + 0.4 * (divisor > 1) + 0.4 * (not exact),
-        )
+def totals(search: Search) -> Iterator[Derivation]:
+    target, operands = search.target, search.operands
+    low, high = window(target)
+    wanted = search.usable & ~operands.moments & (operands.origins < Origin.CONSTANT)
+    places = [at for at in wanted.nonzero()[0].tolist() if agree(target, operands.mentions[at])]
+    for name, group in _series(operands, places):
+        sums = [0, *accumulate(in_unit_of(target, operands.mentions[at]) for at in group)]
+        options = [("whole" if b - a == len(group) else "run", a, b) for a, b in _runs(len(group))]
+        for form, start, end in (*options, ("mean", 0, len(group))):
+            result = (sums[end] - sums[start]) / (len(group) if form == "mean" else 1)
+            if not low <= result <= high or (form == "run" and error(result, target)):
+                continue
+            run = group[start:end]
+            ends = (run[0], run[-1]) if form == "run" else (run[0],)
+            terms = [operands.mentions[at].text for at in run]
+            left = " + ".join(terms if len(run) <= _SHOWN else [*terms[:2], "…", terms[-1]])
+            left = f"({left}) ÷ {len(run)}" if form == "mean" else left
+            yield Derivation(
+                Kind.TOTAL,
+                f"{form} of {name}",
+                "g" * len(ends),
+                ends,
+                equation(left, result, target),
+                error(result, target),
+            )

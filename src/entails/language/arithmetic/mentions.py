@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from datetime import date
 from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from entails.language import numbers
@@ -26,16 +27,17 @@ class Mention(NamedTuple):
     """The size of its last significant digit. For a time, 720 if it may be a.m. or p.m."""
     bound: str = ""
     """The relation that leads it, such as ``<`` for "under" or ``~`` for "about"."""
-    after: str = ""
-    """The word before it, whatever that is."""
     day: tuple[int, int, int] = (0, 0, 0)
     """A date's year, month and day, with 0 for what it leaves out."""
+    beside: tuple[str, ...] = ()
+    """The three words or marks on each side, nearest first, as "<of" and ">each"."""
     near: frozenset[str] = frozenset()
     """Stems of the words beside it."""
     around: frozenset[str] = frozenset()
     """Stems of the words of its sentence."""
     column: str = ""
     row: str = ""
+    sentence: int = 0
 
     @property
     def dimension(self) -> str:
@@ -96,9 +98,11 @@ _COMMON = """the and for are was were with that this from you your has have had 
     into our out does did get much many"""
 _COMMON_WORDS = frozenset(_COMMON.split())
 _WORD = re.compile(r"[^\W\d_]{3,}")
+_TOKEN = re.compile(r"\w+|[^\w\s*]")
 _SENTENCE_END = re.compile(r"[.!?](?=\s+[^a-z\d])|\n")
 FIELD = re.compile(r"The ([^.\n]{1,60}?) of ([^\n]{1,80}?) is ")
 _OWNERLESS = re.compile(r"The ([^.\n]{1,60}?) is (?=[\d.,]+\.$)")
+_KEY = re.compile(r"\b([a-z]\w*)(?:: |=)$")
 _NOT_QUANTITIES = re.compile(
     r"\[\^?\d{1,3}(?: ?[,–-] ?\d{1,3}){0,9}\]|【[^【】\n]{0,80}】|https?://[^\s)]+"
     r"|^[ #*]{0,8}\d\d?[.)] "
@@ -136,7 +140,7 @@ def _pattern() -> re.Pattern[str]:
           \ (?P<oclock>{small}|\d\d?)\b
         | (?P<oclock2>{small})(?:\ o['’]clock|\ (?P<half2>{half}))
         | (?P<some>{small}|\d)\ (?:in|out\ of)\ (?:every\ )?(?P<every>three|four|five|ten|10)\b
-          (?=\ of\b|\ [a-z]+s\b|[.,])(?!\ {time}|.\d)
+          (?=\ (?:of|are|were|ha[dv]e?|[a-z]+(?:s|ed))\b|[.,])(?!\ {time}|.\d)
         | (?P<mantissa>\d(?:\.\d{{1,9}})?e[+-]?\d\d?)\b
         | (?P<named>noon|midday|midnight)\b
         | (?P<multiple>{any_of(list(_MULTIPLES))})\b
@@ -147,7 +151,7 @@ def _pattern() -> re.Pattern[str]:
           (?:(?P<number>(?-x:{numbers.NUMBER}))(?P<glyph>[½¼¾])?|(?P<lone>[½¼¾]))
           (?(sign)(?P<scale>mm|[kmbt])?|(?P<kilo>k\b|(?-i:M)\b)?)
           (?(sign)(?<!half))(?:(?P<times>x|×|\ times|-?fold)|st|nd|rd|th
-            |(?(sign)(?!))(?:\ (?:more|extra|full|further|whole))?[ -]?(?P<unit>{unit})s?
+            |(?(sign)(?!))(?:\ (?:more|extra|full|further|whole))?[ -]?(?!has\b)(?P<unit>{unit})s?
              (?P<bit>\ and\ a\ half)?
              (?:,?\ ?(?:and\ )?(?P<rest>\d\d?)
                \ ?(?P<small>minute|min|m|second|sec|s|hour|oz|month)s?)?
@@ -195,7 +199,7 @@ def _clock(found: dict[str, str]) -> tuple[float, float]:
     return hour % 24 * 60 + minute, 720 if either else 1
 
 
-def _step(number: str, value: float) -> float:
+def step_of(number: str, value: float) -> float:
     if digits := re.match(r"([\d,]*\.(\d+))", number):
         written = float(digits[1].replace(",", ""))
         return 10.0 ** -len(digits[2]) * (value / written if written else 1)
@@ -211,7 +215,7 @@ def _amount(found: dict[str, str]) -> tuple[float, Unit, float]:
     if "laps" in found:
         return 60 * int(found["laps"]) + int(found["seconds"]), Unit(DURATION), 1
     if "mantissa" in found:
-        return (value := float(found["mantissa"])), PLAIN, _step("", value)
+        return (value := float(found["mantissa"])), PLAIN, step_of("", value)
     if "some" in found:
         value = 100 * numbers.value_of(found["some"]) / numbers.value_of(found["every"])
         return value, Unit(PERCENT), 5
@@ -226,7 +230,7 @@ def _amount(found: dict[str, str]) -> tuple[float, Unit, float]:
         value = share / _PARTS[found.get("whole", "half")]
         if "many" in found:
             value *= numbers.SCALES[found["many"]]
-            return value, PLAIN, _step("", value)
+            return value, PLAIN, step_of("", value)
         return (
             (value, _UNITS[found["of"]], 0.25) if "of" in found else (100 * value, Unit(PERCENT), 5)
         )
@@ -239,7 +243,7 @@ def _amount(found: dict[str, str]) -> tuple[float, Unit, float]:
         small = _UNITS["min" if found["small"] == "m" else found["small"]]
         if small.dimension == unit.dimension and small.factor < unit.factor:
             return round(value * unit.factor / small.factor) + int(found["rest"]), small, 1
-    return value, Unit(RATIO) if "times" in found else unit, _step(number, value)
+    return value, Unit(RATIO) if "times" in found else unit, step_of(number, value)
 
 
 def _scan(text: str) -> Iterator[Mention]:
@@ -249,17 +253,17 @@ def _scan(text: str) -> Iterator[Mention]:
         written = (*match.span(), match[0])
         before = text[max(0, match.start() - 30) : match.start()].lower()
         lead = _lead_pattern().search(before)
-        leads = _BOUNDS[lead[1]] if lead else "", before.rstrip(" *").rpartition(" ")[2]
+        bound = _BOUNDS[lead[1]] if lead else ""
         try:
             if "a" in found or any(f"m{n}" in found for n in "134567"):
                 yield Mention(*written, 0, Unit(DATE), day=_date(found))
             elif found.keys() & {"hour", "hour24", "named", "oclock", "oclock2"}:
                 minutes, step = _clock(found)
-                yield Mention(*written, minutes, Unit(CLOCK), step, *leads)
+                yield Mention(*written, minutes, Unit(CLOCK), step, bound)
             else:
                 if "single" in found and "more" not in found and _is_rate(before):
                     continue
-                yield Mention(*written, *_amount(found), *leads)
+                yield Mention(*written, *_amount(found), bound)
         except (ValueError, KeyError):  # 31 February, or a letter that only folds to a unit's.
             continue
 
@@ -268,7 +272,9 @@ def _is_rate(before: str) -> bool:
     """Whether "a day" after this means "per day"."""
     return bool(
         re.search(
-            r"(?:\d[\w%*]*|\b(?:once|twice|times|two|three|four|five))(?: [a-z]+){0,2} $", before
+            r"(?:\d[\w%*]*|\b(?:once|twice|times|two|three|four|five|six|seven|eight|nine|ten))"
+            r"(?: [a-z]+){0,2} $",
+            before,
         )
     )
 
@@ -288,6 +294,16 @@ def _field_unit(name: str) -> Unit:
             if unit := _UNITS.get(word) or (len(word) > 3 and _UNITS.get(word.removesuffix("s"))):
                 return unit
     return PLAIN
+
+
+def _beside(text: str, mention: Mention) -> tuple[str, ...]:
+    before = _TOKEN.findall(text[max(0, mention.start - 40) : mention.start].lower())
+    after = _TOKEN.findall(text[mention.end : mention.end + 40].lower())
+    return tuple(
+        side + ("0" if word.isdigit() else word[:5])
+        for pair in zip_longest(before[:-4:-1], after[:3], fillvalue="")
+        for side, word in zip("<>", pair, strict=True)
+    )
 
 
 def mentions(text: str) -> tuple[Mention, ...]:
@@ -312,11 +328,21 @@ def mentions(text: str) -> tuple[Mention, ...]:
             unit = _field_unit(column) if unit == PLAIN else unit
         elif unit == PLAIN and (field := _OWNERLESS.match(text)) and field.end() == mention.start:
             unit = _field_unit(field[1])
+        elif unit == PLAIN and line[:1].islower() and (keyed := _KEY.search(line[-40:])):
+            column, unit = keyed[1], _field_unit(keyed[1])
         elif cell := line.count("|"):
             column = f"#{cell}"
         elif unit == PLAIN and n + 1 < len(found) and not found[n + 1].is_moment:
             if _range_pattern().fullmatch(text, mention.end, found[n + 1].start):
                 unit = found[n + 1].unit
         around = frozenset(stemmed[max(first, here - 20) : min(last, here + 20)])
-        found[n] = mention._replace(unit=unit, near=near, around=around, column=column, row=row)
+        found[n] = mention._replace(
+            unit=unit,
+            beside=_beside(text, mention),
+            near=near,
+            around=around,
+            column=column,
+            row=row,
+            sentence=sentence,
+        )
     return tuple(found)

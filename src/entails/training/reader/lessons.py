@@ -75,7 +75,7 @@ def _within(spans: NDArray[np.int64], stretches: Sequence[tuple[int, int]]) -> F
     return found
 
 
-def _windows(pair: Pair, encoder: Encoder) -> list[Window]:
+def windows_of(pair: Pair, encoder: Encoder) -> list[Window]:
     planner = Planner(pair.hypothesis, Sources(pair.text), pair.question, True, citations=False)
     claims, asides = planner.split()
     if encoder.multilingual:
@@ -87,7 +87,7 @@ def lesson(
     pair: Pair, encoder: Encoder, weight: float = 1.0, windows: Sequence[Window] = ()
 ) -> Lesson | None:
     """None if the answer has nothing that could be a claim. ``windows`` saves planning it."""
-    windows = windows or _windows(pair, encoder)
+    windows = windows or windows_of(pair, encoder)
     pages = tuple(page(window, encoder.backend.tokenizer) for window in windows)
     if not pages:
         return None
