@@ -58,8 +58,8 @@ def lines(inputs: Inputs) -> Iterator[Line]:
         longest = f"At most {duration(max(stream.results))}"
         yield Line(f"`{model}`, `check_stream`: a claim's median delay", median, longest)
 
-    first, second, *rows = inputs.foreign(2 + inputs.scaled(16))
+    # Each language's way with numbers is loaded when it is first met, so the warm-up is long.
+    drawn = inputs.foreign(32 + inputs.scaled(24))
+    warm_up, rows = drawn[:32], drawn[32:]
     name = "Chat-style answers that are not English, one at a time"
-    yield Line(
-        name, race({name: partial(ways.one_by_one, "multilingual")}, [first, second], [rows])[name]
-    )
+    yield Line(name, race({name: partial(ways.one_by_one, "multilingual")}, warm_up, [rows])[name])

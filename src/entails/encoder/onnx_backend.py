@@ -117,7 +117,7 @@ class OnnxBackend:
     def lower_states(
         self, batch: Sequence[Tokens], threads: int, own: Graph | None = None
     ) -> States:
-        """By input and token, of equally long inputs. A reader may have its ``own`` lower layers."""
+        """By input and token, of equally long inputs. A reader may have its ``own`` layers."""
         tokens = np.asarray(self._embeddings[np.array([each.ids for each in batch])], np.float32)
         [states] = (own or self._lower).run({"tokens": tokens} | self._placed(batch), threads)
         return states.reshape(tokens.shape)
