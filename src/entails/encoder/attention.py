@@ -1,6 +1,7 @@
 """DeBERTa's attention in torch, with its gradient written out.
 
 On a CPU it takes one head at a time, whose scores stay in the cache: a third of autograd's time.
+The mask and the position tables are never fitted, and get no gradient.
 """
 
 from typing import Any

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.language.arithmetic import Kind, Trace
+from entails.language.arithmetic import Trace
 from entails.language.matching import Vocabulary, weight
 from entails.language.terms import WORD, term, terms, words
 
@@ -15,9 +15,9 @@ NAMES = (
     *("value stated", "value converted", "value rounded", "value derived", "value absent"),
     *("working trusted", "value trusted", "no evidence"),
 )
-OF_WORDS = slice(5)
+OF_WORDS = slice(NAMES.index("value stated"))
 
-_VALUE = {Kind.STATED: 5, Kind.CONVERTED: 6, Kind.ROUNDED: 7, Kind.ABSENT: 9}
+_COLUMN = {name: at for at, name in enumerate(NAMES)}
 
 
 def clues(text: str, evidence: str, question: str, traces: Sequence[Trace]) -> NDArray[np.float32]:
@@ -44,7 +44,8 @@ def with_values(
     """Fill in the clues that are the same in every language."""
     for trace in traces:
         rows = table[trace.start : trace.end]
-        rows[:, _VALUE.get(trace.kind, 8)] = 1
-        rows[:, 10:12] = trace.trust * bool(trace.working), 2 * trace.trust - 1
-    table[:, 12] = not evidence
+        rows[:, _COLUMN.get(f"value {trace.kind}", _COLUMN["value derived"])] = 1
+        rows[:, _COLUMN["working trusted"]] = trace.trust * bool(trace.working)
+        rows[:, _COLUMN["value trusted"]] = 2 * trace.trust - 1
+    table[:, _COLUMN["no evidence"]] = not evidence
     return table

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from entails.language.arithmetic.copies import agree, in_unit_of
+from entails.language.arithmetic.copies import agree, in_unit_of, signed
 from entails.language.arithmetic.derivation import (
     Derivation,
     Kind,
@@ -19,8 +19,8 @@ from entails.language.arithmetic.derivation import (
     same,
     window,
 )
-from entails.language.arithmetic.mentions import DURATION, PERCENT, RATIO, Mention
-from entails.language.arithmetic.operands import Origin, Search
+from entails.language.arithmetic.mentions import DURATION, MONEY, PERCENT, RATIO, Mention
+from entails.language.arithmetic.operands import Operands, Origin, Search
 
 Values = NDArray[np.float64]
 
@@ -36,6 +36,12 @@ class _Formula(NamedTuple):
     apply: Callable[..., Values]
     gives: tuple[str, ...] | None = None
     """The dimensions that the target may have, if it may not have any."""
+
+    @property
+    def written(self) -> str:
+        """A percentage is added to, or taken from, the whole of a product."""
+        whole = self.roles == "nrp" and self.shape.count("×") == 1
+        return self.shape.replace("{} × {}", "({} × {})") if whole else self.shape
 
 
 _SHARE, _TIMES, _STEPS = (PERCENT,), ("", RATIO, DURATION), Kind.TWO_STEP
@@ -107,13 +113,28 @@ def _choices(roles: str, sizes: tuple[int, ...]) -> NDArray[np.intp]:
 
 
 def _shown(source: Mention, value: float) -> str:
-    return figure(value) if source.text.isdigit() and not same(value, source.value) else source.text
+    changed = source.text.isdigit() and not same(abs(value), source.value)
+    text = figure(abs(value)) if changed else source.text
+    return f"({signed(source, text)})" if value < 0 else text
+
+
+def _numbers(
+    operands: Operands, values: dict[str, Values], roles: str, places: NDArray[np.intp]
+) -> list[Values]:
+    """For each role, the values of the operands at those places. Two alike take one unit."""
+    numbers = [values[role].take(own) for role, own in zip(roles, places, strict=True)]
+    for at in range(1, sum(role in "sz" for role in roles)):
+        first, own = places[0], places[at]
+        alike = operands.dimensions[first] == operands.dimensions[own]
+        numbers[at] *= np.where(alike, operands.factors[own] / operands.factors[first], 1)
+    return numbers
 
 
 def _allowed(search: Search) -> dict[str, NDArray[np.bool_]]:
     """The operands that can play each role, by their units."""
     target, operands = search.target, search.operands
     percent, ratio = operands.dimensions == PERCENT, operands.dimensions == RATIO
+    money = operands.dimensions == MONEY
     amounts = operands.amounts & (~operands.labels | (target.dimension in ("", DURATION)))
     terms = amounts & [agree(target, mention) for mention in operands.mentions]
     terms &= (operands.origins != Origin.CONSTANT) | (target.dimension == PERCENT) & percent
@@ -124,7 +145,8 @@ def _allowed(search: Search) -> dict[str, NDArray[np.bool_]]:
     rates &= operands.origins != Origin.CONSTANT
     return {
         **dict.fromkeys("tu", terms & (~ratio | (target.dimension == RATIO))),
-        **dict.fromkeys("nd", factors & ~percent),
+        "n": factors & ~percent & ~(terms & money & (target.dimension == MONEY)),
+        "d": factors & ~percent,
         **dict.fromkeys("sz", operands.amounts & ~operands.labels & ~ratio),
         "r": rates,
         "p": operands.amounts & percent & (operands.values != 100),
@@ -138,7 +160,10 @@ def calculations(search: Search) -> Iterator[Derivation]:
     low, high = window(target)
     converted = np.array([in_unit_of(target, mention) for mention in operands.mentions], float)
     best = {role: search.best(role, ok, _SHORTLIST[2]) for role, ok in _allowed(search).items()}
-    values = {role: converted if role in "tur" else operands.values for role in best}
+    values = dict.fromkeys("ndsz", operands.values) | {"r": converted}
+    values |= dict.fromkeys("tu", converted * operands.signs)
+    values["p"] = operands.values * operands.factors
+    debits = (operands.signs < 0).any()
     columns: dict[str, tuple[NDArray[np.intp], list[Values]]] = {}
     for formula in _FORMULAS:
         roles = formula.roles
@@ -148,11 +173,13 @@ def calculations(search: Search) -> Iterator[Derivation]:
             sizes = tuple(min(len(best[role]), _SHORTLIST[len(roles)]) for role in roles)
             ranks = zip(roles, _choices(roles, sizes), strict=True)
             places = np.array([best[role].take(rank) for role, rank in ranks])
-            columns[roles] = places, [values[r].take(p) for r, p in zip(roles, places, strict=True)]
+            columns[roles] = places, _numbers(operands, values, roles, places)
         places, numbers = columns[roles]
         with np.errstate(all="ignore"):
             results = formula.apply(*numbers)
-        if not len(hits := ((results >= low) & (results <= high)).nonzero()[0]):
+        # With a debit among its terms, a result below zero is no sign of a wrong order.
+        amounts = np.where(np.min(numbers, 0) < 0, abs(results), results) if debits else results
+        if not len(hits := ((amounts >= low) & (amounts <= high)).nonzero()[0]):
             continue
         picked = places[:, hits]
         merits = np.sum([search.relevance[r][own] for r, own in zip(roles, picked, strict=True)], 0)
@@ -166,7 +193,7 @@ def calculations(search: Search) -> Iterator[Derivation]:
                     _shown(operands.mentions[n], values[role][n])
                     for n, role in zip(used, roles, strict=True)
                 )
-                working = equation(formula.shape.format(*shown), result, target)
+                working = equation(formula.written.format(*shown), result, target)
                 form = f"{formula.shape} {roles} {formula.kind}"
-                off = error(result, target)
+                off = error(abs(result), target)
                 yield Derivation(formula.kind, form, roles, tuple(used), working, off)

@@ -9,6 +9,7 @@ from entails.language.arithmetic.mentions import DURATION, MONEY, PERCENT, Menti
 from entails.language.arithmetic.operands import Origin, Search
 
 _PERIODS = {(2_629_800, 86_400): 30, (31_557_600, 86_400): 365, (31_557_600, 604_800): 52}
+_ODD_DAYS = 5  # That a year has beyond twelve months of 30.
 
 
 def in_unit_of(target: Mention, source: Mention) -> float:
@@ -18,21 +19,32 @@ def in_unit_of(target: Mention, source: Mention) -> float:
         return source.value * a.factor if a.dimension == MONEY else source.value
     if a.dimension == DURATION:
         if days := _PERIODS.get((int(a.factor), int(b.factor))):
-            return source.value * days
+            return source.value * days + _ODD_DAYS * (days == 30) * (source.value // 12)
         if days := _PERIODS.get((int(b.factor), int(a.factor))):
             return source.value / days
-    return (source.value * a.factor + a.offset - b.offset) / b.factor
+    if a.offset != b.offset:
+        return (
+            target.sign * (source.sign * source.value * a.factor + a.offset - b.offset) / b.factor
+        )
+    return source.value * a.factor / b.factor
 
 
 def agree(a: Mention, b: Mention) -> bool:
     """Whether they may measure the same thing."""
-    return a.dimension == b.dimension or not a.dimension or not b.dimension
+    if a.dimension == b.dimension:
+        return a.dimension != MONEY or len({a.variety, b.variety} - {""}) < 2
+    return not a.dimension or not b.dimension
+
+
+def signed(mention: Mention, text: str) -> str:
+    return f"−{text}" if mention.sign < 0 else text
 
 
 def _readings(target: Mention, source: Mention) -> Iterator[tuple[str, float]]:
     """Each value that the source may have in the target's unit, by its form."""
     if source.dimension == target.dimension:
-        yield "copy" if source.unit == target.unit else "unit", in_unit_of(target, source)
+        if agree(target, source):
+            yield "copy" if source.unit == target.unit else "unit", in_unit_of(target, source)
     elif agree(target, source):
         yield "bare", source.value
         if source.unit.factor != 1 and source.dimension == MONEY:
@@ -65,15 +77,12 @@ def copies(search: Search) -> Iterator[Derivation]:
             if low <= value <= high:
                 off, unchanged = error(value, target), same(value, source.value)
                 kind = Kind.CONVERTED if not unchanged else Kind.ROUNDED if off else Kind.STATED
-                working = f"{_label(source)} {'≈' if off else '='} {target.text}"
+                working = f"{_label(source)} {'≈' if off else '='} {signed(target, target.text)}"
                 yield Derivation(kind, form, "c", (at,), working * (kind is not Kind.STATED), off)
 
 
 def _label(mention: Mention) -> str:
     """As written, with the field's name where only that gives the unit."""
     bare = mention.text[0].isdigit() and mention.text[-1].isdigit()
-    return (
-        f"{mention.text} ({mention.column})"
-        if bare and mention.column[:1].isalpha() and mention.dimension
-        else mention.text
-    )
+    named = bare and mention.column[:1].isalpha() and mention.dimension
+    return signed(mention, mention.text) + (f" ({mention.column})" if named else "")

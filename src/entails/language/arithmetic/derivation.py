@@ -49,30 +49,36 @@ def same(a: float, b: float) -> bool:
 
 
 def error(result: float, target: Mention) -> float:
-    return 0 if same(result, target.value) else abs(result - target.value) / (target.value or 1)
+    if same(result, target.value):
+        return 0
+    return min(1, abs(result - target.value) / (target.value or 1))
 
 
 def window(target: Mention) -> tuple[float, float]:
     """The values that may fairly be written as the target. Hedged ones get more room."""
-    value, step = target.value, target.step
+    value, step, hair = target.value, target.step, target.value * 1e-12 or 1e-12
     if not target.bound or target.bound == "=":
         slack = min(step / 2, value * 0.04) if step <= 1 or value >= 1000 else 0.5
         slack = min(slack, value * (0.04 if step <= 1 else 0.015))
-        return value - slack - 1e-9, value + slack + 1e-9
+        return value - slack - hair, value + slack + hair
     slack = min(max(step / 2, value * 0.02), value * 0.12)
     wide = min(max(step, value * 0.04), value * 0.2)
     if target.bound[0] == ">":
-        return value - 1e-9, value + wide
+        return value - hair, value + wide
     if "<" in target.bound:
-        return value - wide, value + 1e-9
+        return value - wide, value + hair
     return value - slack, value + slack
 
 
-def figure(value: float) -> str:
-    return f"{value:,.{2 if value >= 1 else 4}f}".rstrip("0").rstrip(".")
+def figure(value: float, step: float = 1) -> str:
+    """To at least one place more than a number whose last digit is of that size."""
+    places = max(2 if abs(value) >= 1 else 4, 1 - round(math.log10(step)))
+    return f"{value:,.{places}f}".rstrip("0").rstrip(".")
 
 
 def equation(left: str, result: float, target: Mention) -> str:
-    if same(result, target.value):
-        return f"{left} = {target.text}"
-    return f"{left} = {figure(result)} ≈ {target.text}"
+    """A result below zero may be written without its sign, as a loss or a debt."""
+    right = "−" * (result < 0) + target.text
+    if same(abs(result), target.value):
+        return f"{left} = {right}"
+    return f"{left} = {figure(result, target.step).replace('-', '−')} ≈ {right}"

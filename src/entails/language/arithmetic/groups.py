@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
-from entails.language.arithmetic.copies import agree, in_unit_of
+from entails.language.arithmetic.copies import agree, in_unit_of, signed
 from entails.language.arithmetic.derivation import Derivation, Kind, equation, error, window
 from entails.language.arithmetic.mentions import PLAIN
 from entails.language.arithmetic.operands import Operands, Origin, Search
@@ -27,10 +27,10 @@ def _series(operands: Operands, places: list[int]) -> Iterator[tuple[str, list[i
     groups: dict[tuple[str, object, str], list[int]] = defaultdict(list)
     for at in places:
         mention, line = operands.mentions[at], operands.lines[at]
-        if mention.column:
-            groups["column", mention.column, mention.dimension].append(at)
-        else:
+        if not mention.column:
             groups["alike", min(line, 0), mention.dimension].append(at)
+        elif not mention.in_total_row:
+            groups["column", mention.column, mention.dimension].append(at)
         if mention.row or line >= 0:
             groups["row", mention.row or line, mention.dimension].append(at)
     return ((name, group) for (name, *_), group in groups.items() if len(group) > 2)
@@ -50,22 +50,19 @@ def totals(search: Search) -> Iterator[Derivation]:
     wanted = search.usable & ~operands.moments & (operands.origins < Origin.CONSTANT)
     places = [at for at in wanted.nonzero()[0].tolist() if agree(target, operands.mentions[at])]
     for name, group in _series(operands, places):
-        sums = [0, *accumulate(in_unit_of(target, operands.mentions[at]) for at in group)]
+        amounts = (operands.mentions[at] for at in group)
+        sums = [0, *accumulate(each.sign * in_unit_of(target, each) for each in amounts)]
         options = [("whole" if b - a == len(group) else "run", a, b) for a, b in _runs(len(group))]
         for form, start, end in (*options, ("mean", 0, len(group))):
             result = (sums[end] - sums[start]) / (len(group) if form == "mean" else 1)
-            if not low <= result <= high or (form == "run" and error(result, target)):
+            if not low <= abs(result) <= high:
+                continue
+            if (off := error(abs(result), target)) and form == "run":
                 continue
             run = group[start:end]
             ends = (run[0], run[-1]) if form == "run" else (run[0],)
-            terms = [operands.mentions[at].text for at in run]
+            terms = [signed(each := operands.mentions[at], each.text) for at in run]
             left = " + ".join(terms if len(run) <= _SHOWN else [*terms[:2], "…", terms[-1]])
             left = f"({left}) ÷ {len(run)}" if form == "mean" else left
-            yield Derivation(
-                Kind.TOTAL,
-                f"{form} of {name}",
-                "g" * len(ends),
-                ends,
-                equation(left, result, target),
-                error(result, target),
-            )
+            working = equation(left, result, target)
+            yield Derivation(Kind.TOTAL, f"{form} of {name}", "g" * len(ends), ends, working, off)

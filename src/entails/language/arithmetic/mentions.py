@@ -14,6 +14,7 @@ from entails.language.quantities import CLOCK, DATE, DAY_OF_MONTH, LEADS, MONTH,
 
 MONEY, PERCENT, DURATION, RATIO = "money", "percent", "duration", "ratio"
 SECONDS_A_DAY = 86_400
+WORKING = "working"
 
 
 class Mention(NamedTuple):
@@ -38,6 +39,9 @@ class Mention(NamedTuple):
     column: str = ""
     row: str = ""
     sentence: int = 0
+    sign: int = 1
+    variety: str = ""
+    """What its unit leaves out: the currency, or that only working days count."""
 
     @property
     def dimension(self) -> str:
@@ -59,6 +63,10 @@ class Mention(NamedTuple):
             and 1900 <= self.value <= 2100
             and not self.column
         )
+
+    @property
+    def in_total_row(self) -> bool:
+        return bool(_TOTAL.match(self.row))
 
     @property
     def is_moment(self) -> bool:
@@ -86,6 +94,10 @@ _UNITS = {
     "percentage point": Unit(PERCENT),
     "basis point": Unit(PERCENT, 0.01),
 }
+_VARIETIES = {
+    **{name: u.dimension for name, u in numbers.UNITS.items() if u.dimension in _CURRENCIES},
+    **dict.fromkeys(("working day", "business day"), WORKING),
+}
 _PARTS = numbers.FRACTIONS | {"sixth": 6, "eighth": 8}
 _MULTIPLES = {"twice": 2, "double": 2, "doubled": 2, "triple": 3, "tripled": 3, "quadruple": 4}
 _GLYPHS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
@@ -102,6 +114,7 @@ _TOKEN = re.compile(r"\w+|[^\w\s*]")
 _SENTENCE_END = re.compile(r"[.!?](?=\s+[^a-z\d])|\n")
 FIELD = re.compile(r"The ([^.\n]{1,60}?) of ([^\n]{1,80}?) is ")
 _OWNERLESS = re.compile(r"The ([^.\n]{1,60}?) is (?=[\d.,]+\.$)")
+_TOTAL = re.compile(r"(?i)\W*(?:grand |sub-?)?totals?\W*$")
 _KEY = re.compile(r"\b([a-z]\w*)(?:: |=)$")
 _NOT_QUANTITIES = re.compile(
     r"\[\^?\d{1,3}(?: ?[,–-] ?\d{1,3}){0,9}\]|【[^【】\n]{0,80}】|https?://[^\s)]+"
@@ -111,6 +124,7 @@ _NOT_QUANTITIES = re.compile(
     r"|\bone(?= of\b|-off)|(?:(?-i:A)|(?<=and )a|(?<=while )a) third(?= (?!of\b)[a-z])",
     re.IGNORECASE | re.MULTILINE,
 )
+_MINUS = re.compile(r"(?:[^\d\s] |[(,:=|*\t])-$|(?<![\d\s])\s*−$")
 _PER = re.compile(r"[ _]per[ _]|/")
 _PADDING = "\0"
 
@@ -126,12 +140,12 @@ def _pattern() -> re.Pattern[str]:
         (?=[\d$€£¥₹.½¼¾]|an?\ |us|eur|gbp|jpy|inr|{first})(?:
           (?P<y1>{YEAR})[-/](?P<m1>\d\d)(?:[-/](?P<d1>\d\d))?(?![\d-])
         | (?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<y2>{YEAR})
-        | (?P<d3>{DAY_OF_MONTH})(?={to}{DAY_OF_MONTH}\ (?P<m3>{MONTH}))
+        | (?P<d3>{DAY_OF_MONTH})(?={to}{DAY_OF_MONTH}\ (?P<m3>{MONTH})(?:,?\ (?P<y3>{YEAR}))?)
         | (?P<d4>{DAY_OF_MONTH})\ (?:of\ )?(?!(?-i:may))(?P<m4>{MONTH})(?:,?\ (?P<y4>{YEAR}))?
         | (?P<d7>{DAY_OF_MONTH})-(?P<m7>{MONTH})-(?P<y7>{YEAR})
         | (?P<m5>{MONTH})\ (?P<d5>{DAY_OF_MONTH})(?![.,:]\d)(?:,?\ (?P<y5>{YEAR}))?
         | (?P<m6>{MONTH}),?\ (?P<y6>{YEAR})
-        | (?P<hour>[01]?\d)(?:[:.](?P<minute>[0-5]\d))?
+        | (?P<hour>[01]?\d)(?:[:.](?P<minute>[0-5]\d)(?::\d\d)?)?
           (?:\ ?(?P<half>{half})|(?={to}\d\d?(?:[:.]\d\d)?\ ?(?:{half}))|\ o'clock)
         | (?P<hour24>[01]?\d|2[0-4]):(?P<minute24>[0-5]\d|0)(?::\d\d(?:\.\d+)?)?(?!\d)
         | (?P<laps>\d\d):(?P<seconds>[0-5]\d)(?![\d:])
@@ -263,7 +277,9 @@ def _scan(text: str) -> Iterator[Mention]:
             else:
                 if "single" in found and "more" not in found and _is_rate(before):
                     continue
-                yield Mention(*written, *_amount(found), bound)
+                sign = -1 if _MINUS.search(before) else 1
+                variety = _VARIETIES.get(found.get("sign") or found.get("unit", ""), "")
+                yield Mention(*written, *_amount(found), bound, sign=sign, variety=variety)
         except (ValueError, KeyError):  # 31 February, or a letter that only folds to a unit's.
             continue
 
@@ -334,7 +350,7 @@ def mentions(text: str) -> tuple[Mention, ...]:
             column = f"#{cell}"
         elif unit == PLAIN and n + 1 < len(found) and not found[n + 1].is_moment:
             if _range_pattern().fullmatch(text, mention.end, found[n + 1].start):
-                unit = found[n + 1].unit
+                unit, mention = found[n + 1].unit, mention._replace(variety=found[n + 1].variety)
         around = frozenset(stemmed[max(first, here - 20) : min(last, here + 20)])
         found[n] = mention._replace(
             unit=unit,

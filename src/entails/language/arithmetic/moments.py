@@ -7,8 +7,8 @@ from itertools import combinations, product
 
 import numpy as np
 
-from entails.language.arithmetic.derivation import Derivation, Kind, equation, error, window
-from entails.language.arithmetic.mentions import DURATION, SECONDS_A_DAY, Mention
+from entails.language.arithmetic.derivation import Derivation, Kind, equation, error, same, window
+from entails.language.arithmetic.mentions import DURATION, SECONDS_A_DAY, WORKING, Mention
 from entails.language.arithmetic.operands import Search
 from entails.language.arithmetic.spans import MINUTES_A_DAY, MONTH, as_date, between, year_of
 from entails.language.numbers import UNITS
@@ -37,11 +37,15 @@ def _copy(form: str, at: int, source: Mention, target: Mention, alike: bool) -> 
     return Derivation(Kind.CONVERTED, form, "c", (at,), f"{source.text} = {target.text}")
 
 
+def _year_first(day: Mention) -> bool:
+    return day.text[:4] == str(day.day[0])
+
+
 def _copied_dates(search: Search) -> Iterator[Derivation]:
     target = search.target
     for at, source in search.having("c", DATE, _ALL):
         if _same_day(target.day, source.day):
-            alike = target.text[:4].isdigit() or not source.text[:4].isdigit()
+            alike = _year_first(target) or not _year_first(source)
             yield _copy("date", at, source, target, alike)
     for at, source in search.having("c", "", _ALL):
         if source.is_ordinal and source.value == target.day[2]:
@@ -93,17 +97,16 @@ def _duration(mention: Mention) -> str:
         return mention.text
     names = ("second", "minute", "hour", "day", "week", "month", "year")
     unit = next((f" {name}s" for name in names if UNITS[name] == mention.unit), "")
-    return mention.text + unit
+    return mention.text + (" working" if mention.variety == WORKING else "") + unit
 
 
 def _moved(start: date, by: Mention, times: int) -> date:
-    if by.unit.factor >= MONTH:
-        months = start.year * 12 + start.month - 1 + times * round(_seconds(by) / MONTH)
-        year, month = divmod(months, 12)
+    if same(months := _seconds(by) / MONTH, round(months)):
+        year, month = divmod(start.year * 12 + start.month - 1 + times * round(months), 12)
         return date(year, month + 1, min(start.day, calendar.monthrange(year, month + 1)[1]))
-    if "working" in by.text or "business" in by.text:
-        roll = np.busday_offset(start, times * int(by.value), roll="backward")
-        return date.fromisoformat(str(roll))
+    if by.variety == WORKING:
+        end = np.busday_offset(start, times * int(by.value), "backward" if times > 0 else "forward")
+        return date.fromisoformat(str(end))
     return start + timedelta(round(times * _seconds(by) / SECONDS_A_DAY))
 
 
@@ -173,13 +176,16 @@ def _later_times(search: Search) -> Iterator[Derivation]:
 def _gaps(search: Search) -> Iterator[Derivation]:
     target, (low, high) = search.target, window(search.target)
     bare = ((DATE, UNITS["year"]), (DATE, UNITS["day"]), (CLOCK, UNITS["hour"]))
+    working_days = target.variety == WORKING
     for dimension, unit in (
         ((DATE, target.unit), (CLOCK, target.unit)) if target.dimension else bare
     ):
         kind = Kind.DATE if dimension == DATE else Kind.CLOCK
         starts, ends = (search.having(role, dimension, _SHORTLIST) for role in "ae")
         for (i, a), (j, b) in product(starts, ends):
-            for form, text, length in between(a, b, unit.factor, search.operands.days):
+            for form, text, length in between(
+                a, b, unit.factor, search.operands.days, working_days
+            ):
                 if length and low <= length <= high:
                     working = equation(text, length, target)
                     yield Derivation(kind, form, "ae", (i, j), working, error(length, target))

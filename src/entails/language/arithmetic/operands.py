@@ -104,7 +104,7 @@ def _read(texts: tuple[str, ...]) -> _Evidence:
     }
     minor, scale = bool(_MINOR_UNITS.search(whole)), _SCALE.search(whole)
     name = scale[1].lower() if scale else ""
-    counted = rows.tallies(whole), rows.totals([mention for mention, _ in found])
+    counted = rows.tallies(whole), rows.column_sums([mention for mention, _ in found])
     found += [(other, line) for m, line in found for other in _other_readings(m, minor, name)]
     return _Evidence(
         [m for m, _ in found], [line for _, line in found], *counted, days, stems(whole)
@@ -149,6 +149,8 @@ class Operands:
         self.lines = -1 - self.origins
         self.lines[self.origins == Origin.EVIDENCE] = known.lines
         self.values = np.array([mention.value for mention in self.mentions], float)
+        self.signs = np.array([mention.sign for mention in self.mentions])
+        self.factors = np.array([mention.unit.factor for mention in self.mentions], float)
         self.keys = numbered([*map(key, self.mentions)])
         self.dimensions = np.array([mention.dimension for mention in self.mentions])
         self.given = np.isin(self.origins, (Origin.EVIDENCE, Origin.QUESTION))

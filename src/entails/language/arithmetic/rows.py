@@ -80,15 +80,15 @@ def tallies(text: str) -> list[Mention]:
     return found
 
 
-def totals(found: Iterable[Mention]) -> list[Mention]:
-    """The sum of each column."""
+def column_sums(found: Iterable[Mention]) -> list[Mention]:
     columns = defaultdict(list)
     for mention in found:
         if mention.column and not mention.is_moment and mention.dimension != PERCENT:
-            columns[mention.column, mention.unit].append(mention.value)
+            if not mention.in_total_row:
+                columns[mention.column, mention.unit].append(mention.sign * mention.value)
     return [
         Mention(0, 0, f"{figure(total)} (total {name})", total, unit, near=words, around=words)
         for (name, unit), values in columns.items()
         if len(values) > 2
-        for total, words in [(sum(values), stems(name))]
+        for total, words in [(abs(sum(values)), stems(name))]
     ]

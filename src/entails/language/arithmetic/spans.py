@@ -5,6 +5,8 @@ from datetime import date, timedelta
 from itertools import permutations
 from typing import NamedTuple
 
+import numpy as np
+
 from entails.language.arithmetic.mentions import SECONDS_A_DAY, Mention
 from entails.language.numbers import UNITS
 from entails.language.quantities import CLOCK, DATE
@@ -29,7 +31,7 @@ def year_of(mentions: Sequence[Mention]) -> int:
     return next((mention.day[0] for mention in mentions if mention.day[0]), 2001)
 
 
-def _of_dates(a: Mention, b: Mention, unit: float) -> Iterator[Span]:
+def _of_dates(a: Mention, b: Mention, unit: float, working: bool) -> Iterator[Span]:
     first, last = as_date(a, year := year_of((a, b))), as_date(b, year)
     if last < first and not b.day[0] and first.month - last.month > 6:
         last = as_date(b, year + 1)
@@ -39,14 +41,20 @@ def _of_dates(a: Mention, b: Mention, unit: float) -> Iterator[Span]:
         yield Span("months", text, (months + (last.day - first.day) / 30) * MONTH / unit)
         yield Span("age", text, (months - (last.day < first.day)) // round(unit / MONTH))
     elif days > 0 and a.day[2] and b.day[2] and unit >= 3600:
+        both, day = days + 1, timedelta(1)
+        if working:
+            days, both = (int(np.busday_count(start, last + day)) for start in (first + day, first))
         yield Span("days", text, days * SECONDS_A_DAY / unit)
-        yield Span("both ends", f"{text}, counting both ends", (days + 1) * SECONDS_A_DAY / unit)
+        yield Span("both ends", f"{text}, counting both ends", both * SECONDS_A_DAY / unit)
 
 
-def between(a: Mention, b: Mention, unit: float, days: Mapping[Mention, Mention]) -> Iterator[Span]:
-    """In a unit of so many seconds. ``days`` has the dates of those times that have one."""
+def between(
+    a: Mention, b: Mention, unit: float, days: Mapping[Mention, Mention], working: bool = False
+) -> Iterator[Span]:
+    """In a unit of so many seconds. ``days`` has the dates of those times that have one. With
+    ``working``, weekends do not count, if a year tells which days those are."""
     if a.dimension == b.dimension == DATE:
-        yield from _of_dates(a, b, unit)
+        yield from _of_dates(a, b, unit, working and bool(a.day[0] or b.day[0]))
     elif a.dimension == b.dimension == CLOCK:
         minutes, text = b.value - a.value, f"{a.text} to {b.text}"
         if a in days and b in days:

@@ -1,5 +1,6 @@
 """Each quantity of an answer, traced to its most plausible origin."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from entails.core.labels import sigmoid
 from entails.language.arithmetic import amounts, copies, groups, moments, trust
 from entails.language.arithmetic.derivation import ROLES, Derivation, Kind
 from entails.language.arithmetic.measures import Measures
-from entails.language.arithmetic.mentions import Mention, mentions
+from entails.language.arithmetic.mentions import PLAIN, Mention, mentions
 from entails.language.arithmetic.operands import Operands, Origin, Search
 
 _CONVINCING = 1.5
@@ -107,12 +108,24 @@ class Tracer:
                 found[number] = each = self.weigh(number, copied(search) + calculated(search))
                 trusted[number] = each.odds > _DOUBTFUL and bool(each.working)
         # A value that is repeated is as good as where it is best explained.
+        alike, targets = defaultdict(list), self.operands.targets
+        for number in numbers:
+            alike[keys[number]].append(number)
         return [
-            max((found[m] for m in numbers if keys[m] == keys[n]), key=lambda each: each.odds)
+            max(
+                (found[m] for m in alike[keys[n]] if _repeats(targets[n], targets[m])),
+                key=lambda each: each.odds,
+            )
             if found[n].kind is Kind.ABSENT
             else found[n]
             for n in numbers
         ]
+
+
+def _repeats(mention: Mention, other: Mention) -> bool:
+    """Of two with one value: whether the first says nothing that the other does not."""
+    unit = mention.unit in (PLAIN, other.unit) and copies.agree(mention, other)
+    return unit and mention.day[0] in (0, other.day[0])
 
 
 def copied(search: Search) -> list[Derivation]:
