@@ -1,10 +1,11 @@
 """Refit the presets' readers into src/entails/data. It needs the torch extra.
 
-Usage: python scripts/fit_readers.py DATA [PRESET...] [--go-on] [--rows N] [--seed N] [--teach]
+Usage: python scripts/fit_readers.py DATA [PRESET...] [--go-on] [--upper] [--rows N] [--teach]
 
 DATA is as docs/results.md describes. Run it again to resume: the fit's progress is kept in the
-cache folder, under fits/, which may be deleted. On one core, `large` takes about 15 minutes for
-each thousand rows in an epoch, and `base` 5. So for all of the rows, pass --device cuda.
+cache folder, under fits/, which may be deleted. On one core with bf16, `large` takes about 15
+minutes for each thousand rows in an epoch, and `base` 5; without bf16, five times as long. So pass
+--device cuda, or --upper, with which a row goes through the lower layers only once, in int8.
 """
 
 import argparse
@@ -13,7 +14,6 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,12 +28,11 @@ from entails.core.resources import DATA
 from entails.encoder.adapters import Adapters
 from entails.encoder.cache import cache_root, graph_name
 from entails.encoder.checkpoints import BASE, LARGE, MULTILINGUAL, XSMALL, Checkpoint
-from entails.encoder.onnx_backend import spread
 from entails.encoder.runner import Runtime, shared_encoder
-from entails.members.reader import DOUBT, Reader
+from entails.members.reader import Reader
 from entails.training.reader.adapting import Schedule, adapt, token_doubts, untaught
-from entails.training.reader.calibrating import calibration
-from entails.training.reader.lessons import Lesson, lesson, taught_by
+from entails.training.reader.calibrating import calibration, see
+from entails.training.reader.lessons import Lesson, LowerStates, lesson, taught_by
 
 
 class Recipe(NamedTuple):
@@ -105,23 +104,27 @@ def fit(
     taught: Sequence[Lesson],
     held_out: Sequence[Lesson],
     keep: float = 0,
+    *,
+    upper: bool = False,
 ) -> Reader:
+    """With ``upper``, the lower layers are left as they are."""
     inputs = [(page.tokens.ids, each.pair.spans) for each in taught for page in each.pages]
     weights = start.adapters.identity, start.lower.identity
-    key = hashlib.sha256(repr((weights, schedule, inputs)).encode()).hexdigest()[:16]
+    key = hashlib.sha256(repr((weights, schedule, upper, inputs)).encode()).hexdigest()[:16]
     folder = cache_root() / "fits" / graph_name(start.checkpoint, "int8")
     folder.mkdir(parents=True, exist_ok=True)
-    reader = adapt(start, taught, schedule, reporter(), resume=folder / f"{key}.pt")
+    states = states_of(start, folder, taught) if upper else None
+    reader = adapt(start, taught, schedule, reporter(), states, folder / f"{key}.pt")
     reader = between(start, reader, keep)
-    doubts = spread(partial(doubts_of, reader), held_out, reader.runtime.cores)
+    seen = see(reader, held_out, states_of(reader, folder, held_out))
+    doubts = [each.doubts(reader.heads) for each in seen]
     return replace(reader, calibration=calibration(held_out, doubts))
 
 
-def doubts_of(reader: Reader, each: Lesson, threads: int) -> np.ndarray:
-    """Of each token, as judging computes them."""
-    lower = reader.layers.lower_states
-    features = [reader.features(page, lower(page.tokens, threads), threads) for page in each.pages]
-    return np.concatenate(features) @ reader.heads[:, DOUBT]
+def states_of(reader: Reader, folder: Path, some: Sequence[Lesson]) -> LowerStates:
+    states = LowerStates(reader, folder / f"states-{reader.lower.identity}")
+    states.compute(some, reporter())
+    return states
 
 
 def sample(rows: Weighted, size: int | None, seed: int) -> Weighted:
@@ -130,8 +133,9 @@ def sample(rows: Weighted, size: int | None, seed: int) -> Weighted:
     return sorted(rows, key=lambda row: chance.expovariate(row[1] ** 2))[:size]
 
 
-def starting(name: str, *, go_on: bool) -> Reader:
-    fresh = untaught(*RECIPES[name][:3])
+def starting(name: str, *, go_on: bool, upper: bool) -> Reader:
+    recipe = RECIPES[name]
+    fresh = untaught(recipe.checkpoint, recipe.upper_layers, 0 if upper else recipe.lower_layers)
     if not go_on:
         return fresh
     own = entails.load(name).reader
@@ -153,8 +157,8 @@ def refitted(name: str, given: argparse.Namespace) -> Reader:
     held_out = lessons([(row, 1.0) for row in recipe.to_calibrate(given.data)], recipe.checkpoint)
     rate, tokens = given.rate or recipe.rate, _BATCH_TOKENS[runtime.device]
     schedule = Schedule(given.epochs, rate, rate, tokens, seed=given.seed)
-    start = replace(starting(name, go_on=given.go_on), runtime=runtime)
-    return fit(start, schedule, taught, held_out, given.keep)
+    start = replace(starting(name, go_on=given.go_on, upper=given.upper), runtime=runtime)
+    return fit(start, schedule, taught, held_out, given.keep, upper=given.upper)
 
 
 if __name__ == "__main__":
@@ -162,6 +166,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("presets", nargs="*", default=list(RECIPES))
     parser.add_argument("--go-on", action="store_true", help="start from the preset's own reader")
+    parser.add_argument("--upper", action="store_true", help="leave the lower layers as they are")
     parser.add_argument("--teach", action="store_true", help="the others learn from `large` too")
     parser.add_argument("--rows", type=int, help="learn from a sample of so many")
     parser.add_argument("--seed", type=int, default=0, help="of that sample")
