@@ -52,6 +52,7 @@ RECIPES = {
     "multilingual": Recipe(MULTILINGUAL, 4, 5, 6e-4, *_ABROAD),
 }
 _BATCH_TOKENS = {"cpu": 1400, "cuda": 12_000}
+_REAL_SHARE = 0.35
 
 
 def reporter() -> Callable[[int, int], None]:
@@ -128,9 +129,14 @@ def states_of(reader: Reader, folder: Path, some: Sequence[Lesson]) -> LowerStat
 
 
 def sample(rows: Weighted, size: int | None, seed: int) -> Weighted:
-    """Rows that weigh less are drawn less often."""
+    """Rows that weigh less are drawn less often. A share is kept for the whole answers that people
+    labelled, as the model-written ones outnumber them by far."""
     chance = random.Random(seed)
-    return sorted(rows, key=lambda row: chance.expovariate(row[1] ** 2))[:size]
+    drawn = sorted(rows, key=lambda row: chance.expovariate(row[1] ** 2))
+    if size is None:
+        return drawn
+    real = [each for each in drawn if each[0].get("real")][: round(_REAL_SHARE * size)]
+    return real + [each for each in drawn if not each[0].get("real")][: size - len(real)]
 
 
 def starting(name: str, *, go_on: bool, upper: bool) -> Reader:

@@ -56,7 +56,8 @@ def part(data: Path, name: str, wanted: str) -> list[Row]:
 
 def _labelled_by_people(data: Path) -> Weighted:
     chance = random.Random(0)
-    rows = [(row, 1.0) for name in RAGTRUTH for row in 2 * part(data, name, FIT)]
+    real = [row | {"real": True} for name in RAGTRUTH for row in part(data, name, FIT)]
+    rows = [(row, 1.0) for row in 2 * real]
     for name, size in (CLAIMS | OTHERS).items():
         rows += [(row | {"asides": []}, 0.7) for row in chance.sample(part(data, name, FIT), size)]
     return rows

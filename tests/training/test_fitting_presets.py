@@ -48,6 +48,31 @@ def test_rows_made_from_the_scenes_are_wrong_exactly_where_marked(english):
         assert all(0 <= start < end <= len(row["hypothesis"]) for start, end in row["spans"])
 
 
+def test_a_sample_keeps_a_share_for_answers_that_people_labelled():
+    pytest.importorskip("torch")
+    import fit_readers
+
+    rows = [({"id": n, "real": n < 50}, 1.0) for n in range(5000)]
+    for size, real in ((100, 35), (1000, 50), (None, 50)):
+        drawn = [row for row, _ in fit_readers.sample(rows, size, seed=0)]
+        assert len({row["id"] for row in drawn}) == (size or 5000)
+        assert sum(row["real"] for row in drawn) == real
+
+
+def test_a_fit_of_the_upper_layers_leaves_the_lower_alone(tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    import fit_readers
+
+    from entails.training.reader.adapting import Schedule, untaught
+
+    taught = fit_readers.lessons([(row, 1.0) for row in made_up_rows(24)], XSMALL)
+    monkeypatch.setattr(fit_readers, "cache_root", lambda: tmp_path)
+    start = replace(untaught(XSMALL, 1, 0), runtime=Runtime(threads=1))
+    reader = fit_readers.fit(start, Schedule(1, 2e-3, 5e-3), taught, taught, 0.5, upper=True)
+    assert reader.lower.identity == start.lower.identity
+    assert all(factor.any() for factor in reader.adapters.up)
+
+
 def test_a_pupil_learns_from_a_teacher_alone_and_resumes(tmp_path, monkeypatch, small):
     pytest.importorskip("torch")
     import fit_readers
