@@ -6,6 +6,7 @@ translated RTE-3 are only ever measured on.
 
 import hashlib
 import random
+from itertools import count
 from pathlib import Path
 
 import corpora
@@ -88,9 +89,12 @@ def to_fit_abroad(data: Path) -> Weighted:
 
 
 def to_calibrate(data: Path) -> list[Row]:
-    """Every other answer and its twin, so that people's labels count for more."""
+    """Every other answer and its twin, so that people's labels count for more. One twin in four is
+    left out: then 43% are wrong, as in RAGTruth, and not the half that the twins would make."""
     rows = [row for name in ANSWERS for row in evened(part(data, name, CALIBRATE))]
     rows = [row for at, row in enumerate(rows) if at % 4 < 2]
+    twins = count(1)
+    rows = [row for row in rows if row["label"] == "entailment" or next(twins) % 4]
     return rows + [row for name in RAGTRUTH for row in part(data, name, CALIBRATE)]
 
 

@@ -31,9 +31,9 @@ def test_small_talk_is_set_aside_and_the_facts_pass(base):
     ]
 
 
-def test_the_wrong_words_are_marked(base):
+def test_the_wrong_words_are_marked(small):
     answer = "Check-out is at 11:00, and a room costs **$210** a night."
-    verdict = base.check(answer, HOTEL)
+    verdict = small.check(answer, HOTEL)
     [mark] = verdict.claims[0].marks
     assert (verdict.label, mark.text, answer[mark.start : mark.end]) == ("contradiction", "$210", "$210")  # fmt: skip
     assert mark.score < 0.5
