@@ -126,13 +126,13 @@ def test_one_contradicted_claim_makes_a_contradiction(base):
 
 @pytest.mark.parametrize("model", ["classic", "small"])
 def test_a_verdict_depends_on_its_pair_alone(model):
-    rows = made_up_rows(24)
+    rows = made_up_rows(48)
     together = list(entails.load(model).judge_many(rows))
     alone = entails.load(model, threads=1)
     assert [v.id for v in together] == [row["id"] for row in rows]
-    assert [v.score for v in together] == pytest.approx(
-        [alone.judge(row["text"], row["hypothesis"]).score for row in rows], abs=1e-4
-    )
+    assert [v.score for v in together] == [
+        alone.judge(row["text"], row["hypothesis"]).score for row in rows
+    ]
 
 
 def test_the_threshold_moves_label_and_entailed_together():

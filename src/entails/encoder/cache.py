@@ -16,7 +16,7 @@ from entails.core.errors import ModelError
 from entails.encoder.checkpoints import Checkpoint, read_config, weight_files
 from entails.encoder.seal import is_intact, seal
 
-RECIPE = 3
+RECIPE = 4
 """Raise this whenever the graph changes, so that old builds are not used."""
 
 

@@ -257,12 +257,15 @@ def write_upper(path: Path, config: Mapping[str, Any], weights: Weights, *, int8
         states = {lower_depth(model.depth): model.rows}
         for number in range(lower_depth(model.depth), last):
             states[number + 1] = model.layer(number, states[number], states[number])
-        # Only the first token's state is read above the last layer.
+        # Only the first token's state is read above the last layer. It goes up twice, as a lone row
+        # is multiplied by another kernel, whose rounding would make a score depend on its batch.
         shape = g.op("Concat", model.batch, [-1, model.width], axis=0)
-        first = g.op("Gather", g.op("Reshape", states[last], shape), np.array(0), axis=1)
-        first = model.layer(last, first, states[last], g.op("Slice", "buckets", [0], [1], [1]))
+        first = g.op("Gather", g.op("Reshape", states[last], shape), [0, 0], axis=1)
+        first = g.op("Reshape", first, [-1, model.width])
+        first = model.layer(last, first, states[last], g.op("Gather", "buckets", [0, 0], axis=1))
         pooled = model.activate(model.dense(first, "pooler.dense"))
-        model.outputs |= {"logits": model.dense(pooled, "classifier"), "pooled": pooled}
+        for name, rows in {"logits": model.dense(pooled, "classifier"), "pooled": pooled}.items():
+            model.outputs[name] = g.op("Slice", rows, [0], [np.iinfo(np.int64).max], [0], [2])
         model.outputs |= {f"late{i}": states[n] for i, n in enumerate(late_layers(model.depth))}
 
 
